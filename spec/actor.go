@@ -1,0 +1,114 @@
+package spec
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/canon"
+)
+
+// The tags of an actor's inputs.
+const (
+	inputMessage = automata.MessageTag + iota
+	inputEvent
+	inputBoot
+	inputRestart
+	inputCall   // a client's call, as it is observed
+	inputOutput // a node's output, as it is observed
+)
+
+// A nodeActor runs a user's node.
+type nodeActor struct {
+	site    *site
+	node    Node
+	storage any
+}
+
+func (a *nodeActor) Act(call *automata.Call) {
+	ctx := &context{call: call, actor: a}
+	defer func() { ctx.call = nil }()
+	if call.Tag != inputBoot && call.Tag != inputRestart {
+		a.node.Handle(ctx, call.Event)
+		return
+	}
+	a.storage = call.Event
+	if a.node = a.site.construct(ctx); a.node == nil {
+		panic("it returned nil")
+	}
+}
+
+func (a *nodeActor) Who(event any) string {
+	if a.node == nil {
+		return "the constructor of " + a.site.name
+	}
+	return fmt.Sprintf("%s.Handle(%s) at %s", canon.TypeName(a.node), canon.TypeName(event), a.site.name)
+}
+
+func (a *nodeActor) Show() []canon.Field { return a.site.system.Printer.Fields("", a.node) }
+
+// context is the Context of one call.
+type context struct {
+	call   *automata.Call // nil once the handler has returned
+	actor  *nodeActor
+	raised []canon.Rank // the counters made in this step
+}
+
+func (c *context) live() *automata.Call {
+	if c.call == nil {
+		panic("a Context was used after its handler returned")
+	}
+	return c.call
+}
+
+func (c *context) Self() ID        { return c.actor.site.id }
+func (c *context) From() ID        { return ID(c.live().From) }
+func (c *context) Restarted() bool { return c.live().Tag == inputRestart }
+
+func (c *context) Send(to ID, message Event) {
+	if to < 0 || int(to) >= len(c.actor.site.system.Members) {
+		panic(fmt.Sprintf("it sent %s to ID %d, which is no node", canon.TypeName(message), to))
+	}
+	c.do(automata.Send, to, 0, message)
+}
+
+func (c *context) Emit(output Event)       { c.do(automata.Emit, None, 0, output) }
+func (c *context) CancelTimer(timer Event) { c.do(automata.CancelTimer, None, 0, timer) }
+
+func (c *context) SetTimer(delay time.Duration, timer Event) {
+	if c.actor.site.system.timing == nil {
+		delay = 0 // it has no effect, so it may as well be random
+	}
+	c.do(automata.SetTimer, None, delay, timer)
+}
+
+func (c *context) do(op automata.Op, to ID, delay time.Duration, v Event) {
+	if v == nil {
+		panic("a message, output or timer must not be nil")
+	}
+	c.live().Do(op, int(to), delay, v)
+}
+
+func (c *context) Choose(n int) int {
+	if n < 1 {
+		panic(fmt.Sprintf("Choose(%d) has nothing to choose from", n))
+	}
+	if n == 1 {
+		return 0
+	}
+	return c.live().Choose(n)
+}
+
+func (c *context) Storage(initial any) any {
+	if c.actor.storage == nil {
+		c.actor.storage = initial
+	}
+	return c.actor.storage
+}
+
+func (c *context) Sync() {
+	if c.actor.storage == nil {
+		panic("Sync was called before Storage")
+	}
+	c.do(automata.Store, None, 0, c.actor.storage)
+}

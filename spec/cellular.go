@@ -1,0 +1,190 @@
+package spec
+
+import (
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// Joined tells a station that a host has entered its cell. Only from then on
+// can the station send to the host.
+type Joined struct {
+	Host        ID
+	Reconnected bool
+	// With is the host's [Piggyback], or nil.
+	With Event
+}
+
+// Left tells a station that a host has left its cell.
+type Left struct {
+	Host         ID
+	Disconnected bool
+	// With is the host's [Piggyback], or nil.
+	With Event
+	// Unreceived is the suffix of what the station sent in this stay that the host never got.
+	Unreceived []Event
+}
+
+// A Piggyback, sent by a host to its station while it handles [Entered] or
+// [Leaving], is no message of its own. It rides on the notice, as With.
+type Piggyback struct{ With Event }
+
+// Woken is what clients and monitors observe when a message reaches a dozing host.
+type Woken struct{}
+
+// Cellular declares a network of mobile hosts in the cells of stations. All
+// other nodes are fixed, and are joined as by [System.Routed] on FIFO links.
+//
+// A host starts in any cell, and talks only to the station of its cell. Its
+// uplink is reliable, but uplinks to different stations are not ordered, so two
+// stations may both list a host. In each stay a host gets a prefix of what its
+// station sent.
+func (s *System) Cellular(stations, hosts []ID) {
+	s.require(len(stations) > 0, "a cellular network needs a station")
+	for _, id := range stations {
+		s.Members[s.site(id).id].Role = "station"
+	}
+	for _, id := range hosts {
+		s.site(id).mobile, s.Members[id].Role = true, "host"
+	}
+	s.connect(cellular{stations: slices.Clone(stations)}, FIFO)
+}
+
+type cellular struct {
+	routed
+	stations []ID
+}
+
+func (cellular) faults() automata.Kinds { return automata.KindsOf(Move, Disconnect, Doze, LinkFail) }
+
+func (c cellular) started(n *nodePart, s *automata.Step, again bool) {
+	switch {
+	case !n.site.mobile:
+		for _, host := range n.listed {
+			n.run(s, automata.Input{Tag: inputEvent, From: int32(host), Value: s.Runner.Freeze(Joined{Host: host})})
+		}
+	case !again:
+		c.join(n, s, itemPlaced)
+	case n.attached():
+		n.handle(s, s.Runner.Freeze(Entered{At: n.at}))
+	}
+}
+
+func (c cellular) enabled(n *nodePart, actions []automata.Action) []automata.Action {
+	switch {
+	case !n.site.mobile:
+		return c.routed.enabled(n, actions)
+	case !n.running():
+		return actions
+	case !n.attached():
+		return append(actions, n.arrival())
+	case n.can(Doze) && !n.dozing:
+		actions = append(actions, action(Doze))
+	}
+	return n.roaming(actions)
+}
+
+func (c cellular) move(n *nodePart, a automata.Action, s *automata.Step) {
+	switch a.Kind {
+	case Doze:
+		s.Sayf(n.id(), "dozes")
+		n.dozing = true
+	case Join, Reconnect:
+		c.join(n, s, notice)
+	case Move, Disconnect:
+		first := len(s.Handed)
+		n.leave(s, a.Kind)
+		n.post(s, n.at, notice, s.Runner.Freeze(Left{Host: n.site.id, Disconnected: n.disconnected, With: takePiggyback(s, first)}))
+		lo, hi := n.inbox.link(int32(n.at))
+		for _, e := range n.inbox[lo:hi] {
+			s.Hand(int(n.at), n.item(unreceived, e.value))
+		}
+		n.inbox.lose(s, n.site.id, func(e envelope) bool { return ID(e.from) == n.at })
+		n.at = None
+	default:
+		c.routed.move(n, a, s)
+	}
+}
+
+// join moves a host into any cell. The notice goes ahead of what its handler sends.
+func (c cellular) join(n *nodePart, s *automata.Step, tag uint8) {
+	joined, first, firstNote := Joined{Host: n.site.id, Reconnected: n.disconnected}, len(s.Handed), len(s.Notes)
+	n.enter(s, c.stations[s.Choose(len(c.stations))])
+	joined.With = takePiggyback(s, first)
+	v := s.Runner.Freeze(joined)
+	s.Handed = slices.Insert(s.Handed, first, automata.Handoff{To: int(n.at), Item: n.item(tag, v)})
+	if s.Narrating && tag == notice {
+		s.Note(automata.Sent, n.id(), int(n.at), v)
+		last := len(s.Notes) - 1
+		s.Notes = slices.Insert(s.Notes[:last], firstNote+1, s.Notes[last])
+	}
+}
+
+// takePiggyback withdraws a Piggyback from the items handed since first.
+func takePiggyback(s *automata.Step, first int) Event {
+	for i, h := range s.Handed[first:] {
+		if p, ok := h.Item.Value.Get().(Piggyback); ok && h.Item.Tag == itemPiggyback {
+			s.Handed = slices.Delete(s.Handed, first+i, first+i+1)
+			return p.With
+		}
+	}
+	return nil
+}
+
+func (cellular) send(n *nodePart, to ID, v *automata.Value, s *automata.Step) {
+	peer := n.site.system.sites[to]
+	_, piggyback := v.Get().(Piggyback)
+	switch {
+	case to == n.site.id:
+		n.post(s, to, message, v)
+	case n.site.mobile && to != n.at, peer != nil && peer.mobile && !n.listed.has(to):
+		n.waste(s, to, v)
+	case piggyback:
+		s.Hand(int(to), n.item(itemPiggyback, v))
+	default:
+		if i, gone := n.afterLeaving(to); gone {
+			n.waste(s, to, v)
+			n.inbox = slices.Insert(n.inbox, i, envelope{from: int32(to), tag: unreceived, value: v})
+		} else {
+			n.post(s, to, message, v)
+		}
+	}
+}
+
+// afterLeaving finds where a message joins the unreceived suffix of a host that
+// has left, although the station has not read that yet.
+func (n *nodePart) afterLeaving(host ID) (i int, gone bool) {
+	i, end := n.inbox.link(int32(host))
+	for ; i < end && (!gone || n.inbox[i].tag == unreceived); i++ {
+		if _, left := n.inbox[i].value.Get().(Left); left && n.inbox[i].tag == notice {
+			gone = true
+		}
+	}
+	return i, gone
+}
+
+func (c cellular) receive(n *nodePart, item automata.Item, s *automata.Step) {
+	switch item.Tag {
+	case itemPlaced:
+		n.listed.put(ID(item.From), true)
+		n.run(s, automata.Input{Tag: inputEvent, From: item.From, Value: item.Value})
+	case itemPiggyback: // the host restarted where it was, so there is no notice to ride on
+	default:
+		n.accept(item, s)
+	}
+}
+
+func (cellular) read(n *nodePart, e envelope, s *automata.Step) *automata.Value {
+	left, leaving := e.value.Get().(Left)
+	n.listed.put(ID(e.from), !leaving)
+	lo, end := n.inbox.link(e.from)
+	hi := lo
+	for ; hi < end && n.inbox[hi].tag == unreceived; hi++ {
+		left.Unreceived = append(left.Unreceived, n.inbox[hi].value.Get())
+	}
+	if hi == lo {
+		return e.value
+	}
+	n.inbox = slices.Delete(n.inbox, lo, hi)
+	return s.Runner.Freeze(left)
+}

@@ -1,0 +1,120 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/canon"
+)
+
+// An Observation is a client's call to its node, or a node's output.
+type Observation struct {
+	Node  ID
+	Event Event
+	Call  bool
+}
+
+func observation(call *automata.Call) Observation {
+	return Observation{ID(call.From), call.Event, call.Tag == inputCall}
+}
+
+// A Client is the user of one node, and so the workload. Like a node it is a
+// pointer to a plain struct. It outlives its node's crashes.
+type Client interface {
+	// Observe is told of the client's own calls, of its node's outputs, and of [Crashed].
+	Observe(Observation)
+	// Calls lists the distinct events that the client may give its node next. It
+	// need never make a request, and each one uses up its budget "requests". It
+	// must in the end make a follow-up that stays on offer.
+	Calls() (requests, followUps []Event)
+}
+
+const defaultRequests = 2
+
+// Clients gives each of the nodes a client. Unless [Request] is allowed
+// otherwise, each makes 2 requests in a search and any number in a random run.
+func (s *System) Clients(nodes []ID, construct func(node ID) Client) {
+	for _, id := range nodes {
+		at := s.site(id)
+		s.require(at.client == nil, "%s has two clients", at.name)
+		at.client = &automata.Program{New: func() automata.Actor { return &clientActor{site: at, client: construct(id)} }}
+	}
+	s.late = slices.Insert(s.late, 0, func() {
+		if s.requests == nil {
+			s.Allow(Request, defaultRequests, Endless)
+		}
+	})
+}
+
+// A clientActor answers each input with its calls, as sends to their kind.
+type clientActor struct {
+	site   *site
+	client Client
+}
+
+func (a *clientActor) Act(call *automata.Call) {
+	if call.Tag != inputBoot {
+		a.client.Observe(observation(call))
+	}
+	requests, followUps := a.client.Calls()
+	for _, e := range requests {
+		call.Do(automata.Send, int(Request), 0, e)
+	}
+	for _, e := range followUps {
+		call.Do(automata.Send, int(FollowUp), 0, e)
+	}
+}
+
+func (a *clientActor) Who(any) string {
+	return fmt.Sprintf("the client %s of %s", canon.TypeName(a.client), a.site.name)
+}
+
+func (a *clientActor) Show() []canon.Field {
+	return []canon.Field{{Name: "(client)", Text: a.site.system.Printer.Text(a.client)}}
+}
+
+// client is a Client as its node's part holds it.
+type client struct {
+	process  *automata.Process // nil if there is none
+	offers   []automata.Action
+	requests int // left, or Endless
+}
+
+func (c *client) start(n *nodePart, s *automata.Step) {
+	if n.site.client != nil {
+		defer automata.Blame("the constructor of the client of " + n.site.name)
+		c.process, c.requests = s.Runner.Start(n.site.client), *n.site.system.requests
+		c.observe(s, automata.Input{Tag: inputBoot})
+	}
+}
+
+func (c *client) observe(s *automata.Step, in automata.Input) {
+	if c.process == nil {
+		return
+	}
+	var calls []automata.Effect
+	c.process, calls = s.Runner.Run(s, c.process, in)
+	c.offers = c.offers[:0]
+	for _, e := range calls {
+		c.offers = append(c.offers, automata.Action{Kind: Kind(e.To), Peer: automata.Nobody, Value: e.Value})
+	}
+}
+
+func (c *client) enabled(n *nodePart, actions []automata.Action) []automata.Action {
+	for _, a := range c.offers {
+		if a.Kind == FollowUp || c.requests != 0 && n.attached() {
+			actions = append(actions, a)
+		}
+	}
+	return actions
+}
+
+func (c *client) call(n *nodePart, a automata.Action, s *automata.Step) {
+	if a.Kind == Request && c.requests != Endless {
+		c.requests--
+	}
+	s.Note(automata.Called, n.id(), automata.Nobody, a.Value)
+	n.observe(s, inputCall, a.Value)
+	n.handle(s, a.Value)
+}

@@ -1,0 +1,50 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/canon"
+)
+
+// A Counter is a term, version or epoch: a number that is only raised and
+// compared. A search stores counters by rank, so it can end although they grow
+// for ever. The zero value is the lowest. Counters work with == and as map keys.
+type Counter struct{ n canon.Rank }
+
+// Next returns the counter after c. One step may raise a counter at most twice.
+func (c Counter) Next(ctx Context) Counter {
+	if checked, ok := ctx.(*context); ok {
+		chain := 0
+		for slices.Contains(checked.raised, c.n-canon.Rank(chain)) {
+			chain++
+		}
+		if chain+1 >= automata.ExactGaps {
+			panic(fmt.Sprintf("a Counter was raised more than %d times in one step", chain))
+		}
+		checked.raised = append(checked.raised, c.n+1)
+	}
+	return Counter{c.n + 1}
+}
+
+// Compare returns -1, 0 or +1 as c is below, equal to or above d.
+func (c Counter) Compare(d Counter) int { return cmp.Compare(c.n, d.n) }
+
+// Less reports whether c is below d.
+func (c Counter) Less(d Counter) bool { return c.n < d.n }
+
+// String is for people only: during a search it shows a rank, not a count.
+func (c Counter) String() string { return strconv.FormatUint(uint64(c.n), 10) }
+
+// MarshalText lets a counter travel on a real network.
+func (c Counter) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (c *Counter) UnmarshalText(text []byte) error {
+	n, err := strconv.ParseUint(string(text), 10, 64)
+	c.n = canon.Rank(n)
+	return err
+}

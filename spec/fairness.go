@@ -1,0 +1,149 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// A Pace is what a fair run does with a step.
+type Pace = automata.Pace
+
+// The paces. By default requests, faults, moves and deliveries on [Persistent]
+// links are Optional, and all else is Fair.
+const (
+	Fair     = automata.Fair     // if it stays possible, it happens in the end
+	Optional = automata.Optional // it may happen for ever, or never
+	Finite   = automata.Finite   // it happens only finitely often
+)
+
+// An Occasion is a step that could be taken.
+type Occasion struct {
+	Kind Kind
+	Node Local
+	// Peer is the other end of the link, or None.
+	Peer ID
+	// Event is the message, timer or call, or nil.
+	Event Event
+	// Waiter says that Node is the one whose wait is being judged.
+	Waiter bool
+}
+
+func occasion(n *nodePart, a automata.Action, waiter bool) Occasion {
+	return Occasion{a.Kind, Local{n}, ID(a.Peer), a.Value.Get(), waiter}
+}
+
+// An Assumption changes the pace of some steps. Results repeat its text. Of two
+// that match a step, the later wins.
+type Assumption struct {
+	Text string
+	Pace Pace
+	When func(Occasion) bool
+}
+
+// Assume adds assumptions to every leads-to property.
+func (s *System) Assume(assumptions ...Assumption) {
+	s.assumptions = append(s.assumptions, assumptions...)
+}
+
+// Restrict lets steps of the given kinds happen only when allowed, which may read
+// the whole state. It narrows what every verdict covers, so results repeat its text.
+func (s *System) Restrict(text string, allowed func(State, Occasion) bool, kinds ...Kind) {
+	s.Assumptions = append(s.Assumptions, text)
+	who := fmt.Sprintf("the restriction %q", text)
+	s.guards = append(s.guards, guard{automata.KindsOf(kinds...), func(parts []automata.Part, t automata.Task) bool {
+		defer automata.Blame(who)
+		n, ok := parts[t.Part].(*nodePart)
+		return !ok || allowed(State{parts}, occasion(n, t.Action, false))
+	}})
+}
+
+type guard struct {
+	kinds  automata.Kinds
+	allows func([]automata.Part, automata.Task) bool
+}
+
+func (s *system) finishGuards() {
+	for _, g := range s.guards {
+		s.Guarded |= g.kinds
+	}
+	s.Guard = func(parts []automata.Part, t automata.Task) bool {
+		return !slices.ContainsFunc(s.guards, func(g guard) bool { return g.kinds.Has(t.Kind) && !g.allows(parts, t) })
+	}
+}
+
+// LeadsTo claims that in every fair run, each state where asked holds is
+// followed by one where done holds, which may be the same. A nil asked always holds.
+func (s *System) LeadsTo(name string, asked, done func(State) bool, assumptions ...Assumption) {
+	onParts := func(f func(State) bool) func([]automata.Part) bool {
+		if f == nil {
+			return nil
+		}
+		f = blamed(name, f)
+		return func(parts []automata.Part) bool { return f(State{parts}) }
+	}
+	s.require(done != nil, "the property %s has no goal", name)
+	goal := automata.Goal{Waiter: automata.Nobody, Text: "the goal is never reached", Asked: onParts(asked), Done: onParts(done)}
+	s.leadsTo(name, "reaches its goal in every fair run", []automata.Goal{goal}, assumptions)
+}
+
+// Served claims that in a fair run none of the nodes is waiting for ever. The
+// text says what they wait for, such as "the lock".
+func (s *System) Served(name, text string, nodes []ID, waiting func(State, ID) bool, assumptions ...Assumption) {
+	var goals []automata.Goal
+	for _, id := range nodes {
+		goals = append(goals, automata.Goal{
+			Waiter: int(id), Text: fmt.Sprintf("%s waits for %s for ever", s.site(id).name, text),
+			Done: blamed(name, func(parts []automata.Part) bool { return !waiting(State{parts}, id) }),
+		})
+	}
+	s.leadsTo(name, "nobody waits for "+text+" for ever in a fair run", goals, assumptions)
+}
+
+func (s *system) leadsTo(name, claim string, goals []automata.Goal, own []Assumption) {
+	index := len(s.Properties)
+	s.claim(automata.Property{Name: name, Claim: claim, Form: automata.LeadsTo, Goals: goals})
+	s.late = append(s.late, func() {
+		p, assumptions := &s.Properties[index], slices.Concat(s.assumptions, own)
+		p.Assumptions = s.usualFairness()
+		for _, a := range assumptions {
+			s.require(a.Text != "" && a.When != nil, "an assumption of %s needs both Text and When", name)
+			p.Assumptions = append(p.Assumptions, a.Text)
+		}
+		who := "an assumption of " + name
+		p.Pace = func(part automata.Part, a automata.Action, waiter bool) Pace {
+			defer automata.Blame(who)
+			if n, ok := part.(*nodePart); ok {
+				for _, assumption := range slices.Backward(assumptions) {
+					if assumption.When(occasion(n, a, waiter)) {
+						return assumption.Pace
+					}
+				}
+			}
+			if automata.Disturbances.Has(a.Kind) || a.Kind == Request || a.Kind == Deliver && s.discipline == Persistent {
+				return Optional
+			}
+			return Fair
+		}
+	})
+}
+
+func (s *system) usualFairness() []string {
+	texts := []string{"weak fairness: a delivery, timer, release or recovery that stays possible happens"}
+	if s.discipline == Persistent {
+		texts[0] = "weak fairness: a timer, release or recovery that stays possible happens"
+	}
+	if s.Lossy {
+		texts = append(texts, "a message that is sent again and again gets through")
+	}
+	if s.requests != nil && *s.requests != Endless {
+		texts = append(texts, fmt.Sprintf("only finitely many requests are covered: %d for each client", *s.requests))
+	}
+	for _, b := range s.Budgets {
+		if b.Kinds.Has(Request) {
+			texts = append(texts, fmt.Sprintf("only finitely many requests are covered: %d in all", b.Count))
+		}
+	}
+	return texts
+}

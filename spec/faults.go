@@ -1,0 +1,90 @@
+package spec
+
+import "github.com/roamcheck/roamcheck/internal/automata"
+
+// A Kind is a class of step.
+type Kind = automata.Kind
+
+// The kinds of step. Those marked "allowed" happen only under [System.Allow].
+const (
+	Deliver     = automata.Deliver     // a message or notice is handled
+	Timer       = automata.Timer       // a timer fires
+	Request     = automata.Request     // a client makes a call that it need not make
+	FollowUp    = automata.FollowUp    // a client makes a call that it must make, such as a release
+	Sync        = automata.Sync        // a write that came after a send reaches the disk
+	Tick        = automata.Tick        // time passes
+	Move        = automata.Move        // allowed: a host leaves its cell or address
+	Join        = automata.Join        // a host that moved arrives
+	Disconnect  = automata.Disconnect  // allowed: a host goes offline
+	Reconnect   = automata.Reconnect   // it comes back
+	Doze        = automata.Doze        // allowed: a host in a cell sleeps until its next event
+	NodeFail    = automata.NodeFail    // allowed: a node loses all but its synced storage
+	NodeRecover = automata.NodeRecover // its constructor runs again
+	LinkFail    = automata.LinkFail    // allowed: a link or route fails
+	LinkRecover = automata.LinkRecover // it works again
+	Drop        = automata.Drop        // allowed: a datagram is lost
+	Duplicate   = automata.Duplicate   // allowed: a datagram is handled and stays in flight
+	Pause       = automata.Pause       // allowed: a process stops while time goes on
+	Resume      = automata.Resume      // it goes on
+)
+
+var budgetNames = map[Kind]string{
+	Request: "requests", Move: "moves", Disconnect: "disconnects", Doze: "dozes", NodeFail: "node-failures",
+	LinkFail: "link-failures", Drop: "drops", Duplicate: "duplicates", Pause: "pauses",
+}
+
+type allowance struct {
+	kind  Kind
+	nodes []ID // all if empty
+}
+
+// Allow turns on a kind of fault or move, at the given nodes or else at all. It
+// declares the budget as a parameter, such as "node-failures", with defaults for
+// a search and for random runs, and returns it. A budget is for one whole run,
+// except that of [Request], which is for each client.
+func (s *System) Allow(kind Kind, check, fuzz int, nodes ...ID) int {
+	name, ok := budgetNames[kind]
+	s.require(ok, "%s steps have no budget to allow", kind)
+	count := s.Budget(name, check, fuzz)
+	switch {
+	case kind == Request:
+		s.requests = &count
+	case count != 0:
+		s.allowances = append(s.allowances, allowance{kind, nodes})
+		s.limit(name, count, kind)
+	}
+	return count
+}
+
+// Cap declares a budget that several kinds of step draw on together, over and
+// above their own, and returns it. For [Request] it counts all clients.
+func (s *System) Cap(name string, check, fuzz int, kinds ...Kind) int {
+	for _, kind := range kinds {
+		s.require(budgetNames[kind] != "", "%s steps cannot be capped", kind)
+	}
+	count := s.Budget(name, check, fuzz)
+	s.limit(name, count, kinds...)
+	return count
+}
+
+func (s *system) limit(name string, count int, kinds ...Kind) {
+	if count != Endless {
+		s.Budgets = append(s.Budgets, automata.Budget{Name: name, Kinds: automata.KindsOf(kinds...), Count: count})
+	}
+}
+
+func (s *system) finishFaults() {
+	for _, a := range s.allowances {
+		s.require(s.network.faults().Has(a.kind) || a.kind == NodeFail || a.kind == Pause,
+			"%s are allowed, but this network has none", budgetNames[a.kind])
+		s.Faults |= automata.KindsOf(a.kind)
+		for _, id := range a.nodes {
+			s.site(id).can |= automata.KindsOf(a.kind)
+		}
+		for _, at := range s.sites {
+			if at != nil && len(a.nodes) == 0 {
+				at.can |= automata.KindsOf(a.kind)
+			}
+		}
+	}
+}

@@ -1,0 +1,144 @@
+package spec
+
+import (
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// An Edge is a link between two nodes.
+type Edge struct{ A, B ID }
+
+// LinkDown tells a node that a neighbour, or the link to it, has failed. What
+// the node sends there is lost from the failure until it has read this notice
+// and the link works again.
+type LinkDown struct{ Peer ID }
+
+// LinkUp tells a node that a link and the neighbour behind it work again.
+type LinkUp struct{ Peer ID }
+
+// Graph declares a network of FIFO links between neighbours, on which failures
+// are detected. Notices travel in the links, so the two ends read them at
+// different times.
+//
+// A link that fails loses the messages on it. A node that fails loses its unread
+// input; what it had sent arrives before the notice, or is all lost. At the
+// start every link works and there is no notice. After a restart a node must
+// take each link as down until it reads [LinkUp].
+func (s *System) Graph(edges []Edge) {
+	g := graph{neighbours: map[ID]idSet{}}
+	for _, e := range edges {
+		a, b := g.neighbours[s.site(e.A).id], g.neighbours[s.site(e.B).id]
+		s.require(e.A != e.B, "an edge joins %s to itself", s.Name(int(e.A)))
+		a.put(e.B, true)
+		b.put(e.A, true)
+		g.neighbours[e.A], g.neighbours[e.B] = a, b
+		s.Links = append(s.Links, [2]int{int(e.A), int(e.B)})
+	}
+	s.connect(g, FIFO)
+}
+
+type graph struct {
+	routed
+	neighbours map[ID]idSet
+}
+
+func (graph) holds(*nodePart, ID) bool { return false }
+
+func (n *nodePart) reaches(peer ID) bool {
+	return n.node != nil && !n.cut.has(peer) && !n.fallen.has(peer)
+}
+
+// enabled lets the end with the lower ID stand for a link.
+func (g graph) enabled(n *nodePart, actions []automata.Action) []automata.Action {
+	for _, peer := range n.cut {
+		if peer > n.site.id {
+			actions = append(actions, automata.Action{Kind: LinkRecover, Peer: int32(peer)})
+		}
+	}
+	if n.site.system.Faults.Has(LinkFail) {
+		for _, peer := range g.neighbours[n.site.id] {
+			if peer > n.site.id && !n.cut.has(peer) && (n.can(LinkFail) || n.site.system.sites[peer].can.Has(LinkFail)) {
+				actions = append(actions, automata.Action{Kind: LinkFail, Peer: int32(peer)})
+			}
+		}
+	}
+	return actions
+}
+
+func (g graph) move(n *nodePart, a automata.Action, s *automata.Step) {
+	tag, verb := itemLinkFailed, "loses"
+	if a.Kind == LinkRecover {
+		tag, verb = itemLinkRecovered, "regains"
+	}
+	s.Sayf(n.id(), "%s its link with %s", verb, n.name(ID(a.Peer)))
+	g.receive(n, automata.Item{Tag: tag, From: a.Peer}, s)
+	s.Hand(int(a.Peer), n.item(tag, nil))
+}
+
+func (g graph) crashed(n *nodePart, s *automata.Step) {
+	n.inbox.lose(s, n.site.id, func(envelope) bool { return true })
+	item := n.item(itemPeerFailed, nil)
+	item.N = int32(s.Choose(2)) // 1 loses what the node had sent
+	for _, peer := range g.neighbours[n.site.id] {
+		s.Hand(int(peer), item)
+	}
+}
+
+func (g graph) started(n *nodePart, s *automata.Step, again bool) {
+	if !again {
+		return
+	}
+	for _, peer := range g.neighbours[n.site.id] {
+		s.Hand(int(peer), n.item(itemPeerRecovered, nil))
+		if n.reaches(peer) {
+			n.notify(s, peer, LinkUp{peer})
+		}
+	}
+}
+
+func (n *nodePart) notify(s *automata.Step, peer ID, event Event) {
+	n.accept(automata.Item{Tag: notice, From: int32(peer), Value: s.Runner.Freeze(event)}, s)
+}
+
+func (g graph) send(n *nodePart, to ID, v *automata.Value, s *automata.Step) {
+	lo, hi := n.inbox.link(int32(to))
+	switch {
+	case to != n.site.id && !g.neighbours[n.site.id].has(to):
+		s.Failf("%s sent %s to %s, which is not its neighbour", n.site.name, v.Text(s.System), n.name(to))
+	case !n.reaches(to) || slices.ContainsFunc(n.inbox[lo:hi], envelope.isLinkDown):
+		n.waste(s, to, v)
+	default:
+		n.post(s, to, message, v)
+	}
+}
+
+func (e envelope) isLinkDown() bool {
+	_, down := e.value.Get().(LinkDown)
+	return down && e.tag == notice
+}
+
+func (graph) receive(n *nodePart, item automata.Item, s *automata.Step) {
+	peer := ID(item.From)
+	before := n.reaches(peer)
+	switch item.Tag {
+	case message:
+		if n.fallen.has(peer) { // the peer's constructor spoke before its links came up
+			s.Note(automata.Lost, n.id(), int(peer), item.Value)
+		} else {
+			n.accept(item, s)
+		}
+	case itemLinkFailed, itemLinkRecovered:
+		n.cut.put(peer, item.Tag == itemLinkFailed)
+	case itemPeerFailed, itemPeerRecovered:
+		n.fallen.put(peer, item.Tag == itemPeerFailed)
+	}
+	if item.Tag == itemLinkFailed || item.Tag == itemPeerFailed && item.N == 1 {
+		n.inbox.lose(s, n.site.id, func(e envelope) bool { return e.from == item.From && e.tag == message })
+	}
+	if after := n.reaches(peer); before && !after {
+		n.notify(s, peer, LinkDown{peer})
+	} else if after && !before {
+		n.notify(s, peer, LinkUp{peer})
+	}
+}

@@ -1,0 +1,245 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Acquire is a client's request for a lock. The key is "" unless the lock has [Lock.Keys].
+type Acquire struct{ Key string }
+
+// Granted is the output by which a node lets its client in. Token matters only to [Lock.Fenced].
+type Granted struct {
+	Key   string
+	Token int
+}
+
+// Release is a client's call when it is done with a lock.
+type Release struct{ Key string }
+
+// Cancel is a client's call to give up waiting. Its node must not grant that request.
+type Cancel struct{ Key string }
+
+// Revoked is the output by which a node tells its client that it has lost a lock.
+type Revoked struct{ Key string }
+
+func keyed(name, key string) string {
+	if key == "" {
+		return name
+	}
+	return fmt.Sprintf("%s(%q)", name, key)
+}
+
+func (e Acquire) String() string { return keyed("Acquire", e.Key) }
+func (e Release) String() string { return keyed("Release", e.Key) }
+func (e Cancel) String() string  { return keyed("Cancel", e.Key) }
+func (e Revoked) String() string { return keyed("Revoked", e.Key) }
+
+func (e Granted) String() string {
+	if e.Token != 0 {
+		return fmt.Sprintf("%s with token %d", keyed("Granted", e.Key), e.Token)
+	}
+	return keyed("Granted", e.Key)
+}
+
+// A Lock is the specification of a lock service. Its methods add to it.
+type Lock struct {
+	s           *System
+	clients     []ID
+	keys        []string
+	cancellable bool
+}
+
+// Lock gives each node a client that calls [Acquire], waits for [Granted] and
+// calls [Release], one lock at a time. A crash ends a client's request or hold.
+// It claims mutual-exclusion, at-most-one-grant and, under the assumptions,
+// starvation-freedom.
+func (s *System) Lock(clients []ID, assumptions ...Assumption) *Lock {
+	l := &Lock{s: s, clients: clients, keys: []string{""}}
+	s.Clients(clients, func(ID) Client { return &lockClient{keys: l.keys, cancellable: l.cancellable} })
+	s.monitor("mutual-exclusion", "no two clients hold a lock at once", func() Monitor { return &exclusion{} })
+	s.monitor("at-most-one-grant", "each grant answers one open request", func() Monitor { return &oneGrant{} })
+	s.Served("starvation-freedom", "the lock", clients, func(s State, id ID) bool { return s.Node(id).Waiting() }, assumptions...)
+	return l
+}
+
+// Keys makes it a service of several locks.
+func (l *Lock) Keys(keys ...string) *Lock {
+	l.s.require(len(keys) > 0, "a lock needs a key")
+	l.keys = slices.Compact(slices.Sorted(slices.Values(keys)))
+	return l
+}
+
+// Cancellable lets a waiting client call [Cancel], which counts as a request.
+func (l *Lock) Cancellable() *Lock {
+	l.cancellable = true
+	return l
+}
+
+// Fenced claims fencing-tokens: each grant of a lock has a higher token than the last.
+func (l *Lock) Fenced() *Lock {
+	l.s.monitor("fencing-tokens", "the tokens of a lock's grants rise", func() Monitor { return &fencing{last: map[string]int{}} })
+	return l
+}
+
+// Waiting reports whether the node's client waits for a [System.Lock].
+func (l Local) Waiting() bool {
+	c, ok := l.Client().(*lockClient)
+	return ok && c.phase == waiting
+}
+
+// Holding reports whether the node's client holds a [System.Lock].
+func (l Local) Holding() bool {
+	c, ok := l.Client().(*lockClient)
+	return ok && c.phase == holding
+}
+
+type phase uint8
+
+const (
+	idle phase = iota
+	waiting
+	holding
+)
+
+type lockClient struct {
+	keys        []string
+	cancellable bool
+	phase       phase
+	key         string
+}
+
+func (c *lockClient) String() string {
+	return keyed([...]string{"idle", "waiting", "holding"}[c.phase], c.key)
+}
+
+func (c *lockClient) Observe(o Observation) {
+	switch e := o.Event.(type) {
+	case Acquire:
+		if o.Call {
+			c.phase, c.key = waiting, e.Key
+		}
+	case Granted:
+		c.phase, c.key = holding, e.Key
+	default:
+		if ends(o, c.key, c.phase) {
+			c.phase, c.key = idle, ""
+		}
+	}
+}
+
+// ends reports whether an observation ends a client's wait for a key, or its hold on it.
+func ends(o Observation, key string, p phase) bool {
+	switch e := o.Event.(type) {
+	case Release, Cancel:
+		return o.Call
+	case Revoked:
+		return p == holding && e.Key == key
+	case Crashed:
+		return true
+	}
+	return false
+}
+
+func (c *lockClient) Calls() (requests, followUps []Event) {
+	switch {
+	case c.phase == idle:
+		for _, key := range c.keys {
+			requests = append(requests, Acquire{key})
+		}
+	case c.phase == holding:
+		followUps = []Event{Release{c.key}}
+	case c.cancellable:
+		requests = []Event{Cancel{c.key}}
+	}
+	return requests, followUps
+}
+
+// A claim is a client's wait for a key, or its hold on it.
+type claim struct {
+	client ID
+	key    string
+}
+
+// claims are sorted by client, and each client has at most one.
+type claims []claim
+
+func (cs claims) find(client ID) (int, bool) {
+	return slices.BinarySearchFunc(cs, client, func(c claim, id ID) int { return cmp.Compare(c.client, id) })
+}
+
+func (cs *claims) add(client ID, key string) {
+	if i, found := cs.find(client); !found {
+		*cs = slices.Insert(*cs, i, claim{client, key})
+	}
+}
+
+// end removes the claim that an observation ends, if any.
+func (cs *claims) end(o Observation, p phase) {
+	if i, found := cs.find(o.Node); found && ends(o, (*cs)[i].key, p) {
+		*cs = remove(*cs, i)
+	}
+}
+
+// remove deletes an element, and returns nil for none so that empty states are alike.
+func remove[S ~[]E, E any](list S, i int) S {
+	if len(list) == 1 {
+		return nil
+	}
+	return slices.Delete(list, i, i+1)
+}
+
+func lockName(key string) string {
+	if key == "" {
+		return "the lock"
+	}
+	return fmt.Sprintf("the lock %q", key)
+}
+
+type exclusion struct{ holders claims }
+
+func (m *exclusion) Observe(o Observation) error {
+	if grant, ok := o.Event.(Granted); ok {
+		for _, h := range m.holders {
+			if h.key == grant.Key && h.client != o.Node {
+				return fmt.Errorf("%v is granted %s while %v holds it", o.Node, lockName(h.key), h.client)
+			}
+		}
+		m.holders.add(o.Node, grant.Key)
+	}
+	m.holders.end(o, holding)
+	return nil
+}
+
+type oneGrant struct{ waiting claims }
+
+func (m *oneGrant) Observe(o Observation) error {
+	switch e := o.Event.(type) {
+	case Acquire:
+		if o.Call {
+			m.waiting.add(o.Node, e.Key)
+		}
+	case Granted:
+		i, found := m.waiting.find(o.Node)
+		if !found || m.waiting[i].key != e.Key {
+			return fmt.Errorf("%v is granted %s although it has no open request for it", o.Node, lockName(e.Key))
+		}
+		m.waiting = remove(m.waiting, i)
+	default:
+		m.waiting.end(o, waiting)
+	}
+	return nil
+}
+
+type fencing struct{ last map[string]int }
+
+func (m *fencing) Observe(o Observation) error {
+	if grant, ok := o.Event.(Granted); ok {
+		if last, seen := m.last[grant.Key]; seen && grant.Token <= last {
+			return fmt.Errorf("%v is granted %s with token %d, after token %d", o.Node, lockName(grant.Key), grant.Token, last)
+		}
+		m.last[grant.Key] = grant.Token
+	}
+	return nil
+}

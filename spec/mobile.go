@@ -1,0 +1,53 @@
+package spec
+
+import "github.com/roamcheck/roamcheck/internal/automata"
+
+// Entered tells a host where it now is: in the cell of a station, or at an
+// address. A host gets one right after its constructor, and one after each move
+// or disconnection.
+type Entered struct {
+	At          ID
+	Reconnected bool
+}
+
+// Leaving tells a host that it is about to move or disconnect. It can still send.
+// From then until it has [Entered], what it sends is lost and its client asks for nothing.
+type Leaving struct{ Disconnecting bool }
+
+// roaming appends the moves and disconnections open to a host that is attached.
+func (n *nodePart) roaming(actions []automata.Action) []automata.Action {
+	for _, kind := range [...]Kind{Move, Disconnect} {
+		if n.can(kind) {
+			actions = append(actions, action(kind))
+		}
+	}
+	return actions
+}
+
+// arrival is the way in which a host that is not attached comes back.
+func (n *nodePart) arrival() automata.Action {
+	if n.disconnected {
+		return action(Reconnect)
+	}
+	return action(Join)
+}
+
+func (n *nodePart) leave(s *automata.Step, kind Kind) {
+	verb := "leaves"
+	if n.disconnected = kind == Disconnect; n.disconnected {
+		verb = "disconnects from"
+	}
+	s.Sayf(n.id(), "%s %s", verb, n.name(n.at))
+	n.handle(s, s.Runner.Freeze(Leaving{n.disconnected}))
+}
+
+func (n *nodePart) enter(s *automata.Step, at ID) {
+	verb := "arrives at"
+	if n.disconnected {
+		verb = "reconnects at"
+	}
+	s.Sayf(n.id(), "%s %s", verb, n.name(at))
+	event := s.Runner.Freeze(Entered{at, n.disconnected})
+	n.at, n.disconnected = at, false
+	n.handle(s, event)
+}

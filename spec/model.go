@@ -1,0 +1,183 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/canon"
+	"github.com/roamcheck/roamcheck/internal/suggest"
+)
+
+// A Model is a family of systems, one for each setting of its parameters.
+type Model struct {
+	Name    string
+	Summary string
+	// Build declares one system. It is called many times, and at the same time.
+	Build func(*System)
+	// Breaks names the property that a model known to be wrong must violate.
+	Breaks string
+	// Costs, if set, measures what the algorithm costs.
+	Costs func() ([]Table, error)
+}
+
+// A Table holds measured figures. Its first column is the one that is varied.
+type Table struct {
+	Title   string      `json:"title"`
+	Caption string      `json:"caption,omitempty"`
+	Columns []string    `json:"columns"`
+	Rows    [][]float64 `json:"rows"`
+}
+
+// Settings gives values to parameters, as the flag --set does.
+type Settings = map[string]string
+
+// A Scale picks the defaults of the parameters.
+type Scale int
+
+// The scales: small enough to search, and large for random runs.
+const (
+	Small Scale = iota
+	Large
+)
+
+// A System collects the declarations of [Model.Build]. Unless another network
+// is declared, any node can send to any other on a reliable FIFO link.
+type System struct{ *system }
+
+type system struct {
+	automata.System
+	scale    Scale
+	settings Settings
+	omit     []string
+
+	sites       []*site
+	network     network
+	discipline  Discipline
+	timing      *Timing
+	requests    *int
+	allowances  []allowance
+	assumptions []Assumption
+	guards      []guard
+	late        []func() // runs when every declaration is in
+}
+
+// A site is what never changes about a node.
+type site struct {
+	system    *system
+	id        ID
+	name      string
+	construct Constructor
+	program   *automata.Program
+	client    *automata.Program
+	can       automata.Kinds // the faults that can strike here
+	mobile    bool
+}
+
+func (*site) EncodeAtom(*canon.Encoder) {}
+
+type buildError struct{ error }
+
+// Require refuses the settings, with the given message, unless ok.
+func (s *System) Require(ok bool, format string, args ...any) { s.require(ok, format, args...) }
+
+func (s *system) require(ok bool, format string, args ...any) {
+	if !ok {
+		panic(buildError{fmt.Errorf(format, args...)})
+	}
+}
+
+// Node declares a node.
+func (s *System) Node(name string, construct Constructor) ID { return s.node(name, construct) }
+
+// Nodes declares n nodes, named by the prefix and a number from 0.
+func (s *System) Nodes(prefix string, n int, construct Constructor) []ID {
+	ids := make([]ID, n)
+	for i := range ids {
+		ids[i] = s.node(fmt.Sprint(prefix, i), construct)
+	}
+	return ids
+}
+
+func (s *system) node(name string, construct Constructor) ID {
+	s.require(construct != nil, "node %q has no constructor", name)
+	at := &site{system: s, name: name, construct: construct}
+	at.program = &automata.Program{New: func() automata.Actor { return &nodeActor{site: at} }}
+	at.id = s.member(name, "node", func() automata.Part { return &nodePart{site: at, at: None} })
+	s.sites[at.id] = at
+	return at.id
+}
+
+func (s *system) member(name, role string, part func() automata.Part) ID {
+	s.Members = append(s.Members, automata.Member{Name: name, Role: role, New: part})
+	s.sites = append(s.sites, nil)
+	return ID(len(s.Members) - 1)
+}
+
+func (s *system) site(id ID) *site {
+	s.require(id >= 0 && int(id) < len(s.sites) && s.sites[id] != nil, "ID %d is no node", id)
+	return s.sites[id]
+}
+
+// Omit leaves fields out of the state, each named as "Type.field". It is for
+// types that you cannot tag. Results list what was left out.
+func (s *System) Omit(fields ...string) { s.omit = append(s.omit, fields...) }
+
+// Compile builds the system that roamcheck's engines run.
+func (m Model) Compile(scale Scale, settings Settings) (_ *automata.System, err error) {
+	if m.Build == nil {
+		return nil, errors.New("the model has no Build function")
+	}
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case buildError:
+			err = fmt.Errorf("%s: %w", m.Name, r.error)
+		default:
+			err = fmt.Errorf("%s: Build panicked: %v", m.Name, r)
+		}
+	}()
+	s := &system{System: automata.System{Model: m.Name}, scale: scale, settings: settings}
+	m.Build(&System{s})
+	s.finish()
+	return &s.System, nil
+}
+
+func (s *system) finish() {
+	if s.network == nil {
+		(&System{s}).Routed(FIFO)
+	}
+	for _, f := range s.late {
+		f()
+	}
+	s.finishFaults()
+	s.finishGuards()
+	s.Printer = canon.Printer{Schema: canon.NewSchema(s.omit...), Special: s.nameOf}
+	named := map[string]bool{"": true}
+	for _, m := range s.Members {
+		s.require(!named[m.Name], "the node name %q is empty or used twice", m.Name)
+		named[m.Name] = true
+	}
+	s.require(len(s.Members) > 0, "it has no node")
+	declared := slices.Sorted(maps.Keys(s.Settings()))
+	for _, name := range slices.Sorted(maps.Keys(s.settings)) {
+		if !slices.Contains(declared, name) {
+			panic(buildError{suggest.Unknown("parameter", name, declared)})
+		}
+	}
+}
+
+// nameOf prints an ID as its node's name.
+func (s *system) nameOf(v reflect.Value) (string, bool) {
+	if v.Type() != reflect.TypeFor[ID]() {
+		return "", false
+	}
+	if ID(v.Int()) == None {
+		return "none", true
+	}
+	name := s.Name(int(v.Int()))
+	return name, name != ""
+}

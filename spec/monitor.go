@@ -1,0 +1,127 @@
+package spec
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/canon"
+)
+
+// A Monitor specifies a service by what can be seen of it: it observes every
+// call, output and crash, and returns an error at the first that is wrong. Like
+// a node it is a pointer to a plain struct, and is part of the state.
+type Monitor interface {
+	Observe(Observation) error
+}
+
+// A Meter is a monitor that keeps a score, which it returns after each observation.
+type Meter interface {
+	Observe(Observation) int
+}
+
+// Format prints an ID as a number. In a monitor's error, and in an invariant's,
+// the verb %v gives the node's name.
+func (id ID) Format(f fmt.State, verb rune) {
+	if verb == 'v' || verb == 's' {
+		_, _ = fmt.Fprintf(f, "node#%d", int(id))
+	} else {
+		_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), int(id))
+	}
+}
+
+var printedID = regexp.MustCompile(`node#-?\d+`)
+
+// withNames replaces each printed ID by its node's name.
+func (s *system) withNames(text string) string {
+	return printedID.ReplaceAllStringFunc(text, func(printed string) string {
+		id, _ := strconv.Atoi(printed[len("node#"):])
+		return s.Printer.Text(ID(id))
+	})
+}
+
+// Monitor claims that the monitor never returns an error.
+func (s *System) Monitor(name string, construct func() Monitor) {
+	s.monitor(name, "its monitor accepts every run", construct)
+}
+
+func (s *system) monitor(name, claim string, construct func() Monitor) {
+	s.watch(automata.Property{
+		Name: name, Claim: claim,
+		Weigh:   func(p automata.Part) int { return watcherOf(p).score },
+		Explain: func(_ []automata.Part, p automata.Part, _ int) string { return s.withNames(watcherOf(p).complaint) },
+	}, func(w *watcher) { w.monitor = construct() })
+}
+
+// Bound claims that the meter's score never passes the limit. The text says what
+// is counted, from when, and under which faults. The result gives the highest
+// score and a trace to it. A meter adds states, so it gets a search of its own.
+func (s *System) Bound(name string, limit int, text string, construct func() Meter) {
+	s.watch(automata.Property{
+		Name: name, Claim: fmt.Sprintf("at most %d %s", limit, text), Form: automata.Bound, Costly: true,
+		Min: math.MinInt32, Max: limit,
+		Weigh: func(p automata.Part) int { return watcherOf(p).score },
+		Explain: func(_ []automata.Part, _ automata.Part, score int) string {
+			return fmt.Sprintf("%d %s; the bound is %d", score, text, limit)
+		},
+	}, func(w *watcher) { w.meter, w.limit = construct(), limit })
+}
+
+func (s *system) watch(p automata.Property, fill func(*watcher)) {
+	at := &site{system: s, name: p.Name}
+	at.program = &automata.Program{New: func() automata.Actor {
+		defer automata.Blame("the constructor of the monitor of " + p.Name)
+		w := &watcher{site: at}
+		fill(w)
+		return w
+	}}
+	p.Monitor = func() automata.Part { return &monitorPart{site: at} }
+	s.claim(p)
+}
+
+// A watcher runs a monitor or a meter. Once that has objected it is dropped.
+type watcher struct {
+	site      *site
+	monitor   Monitor
+	meter     Meter
+	limit     int
+	score     int
+	complaint string
+}
+
+func (w *watcher) Act(call *automata.Call) {
+	switch {
+	case w.monitor != nil:
+		if err := w.monitor.Observe(observation(call)); err != nil {
+			w.monitor, w.score, w.complaint = nil, 1, err.Error()
+		}
+	case w.meter != nil:
+		if w.score = w.meter.Observe(observation(call)); w.score > w.limit {
+			w.meter = nil
+		}
+	}
+}
+
+func (w *watcher) Who(any) string { return "the monitor of " + w.site.name }
+
+func (w *watcher) Show() []canon.Field {
+	print := w.site.system.Printer
+	return append(print.Fields("", w.monitor), print.Fields("", w.meter)...)
+}
+
+type monitorPart struct {
+	automata.Passive
+	site    *site
+	process *automata.Process
+}
+
+func watcherOf(p automata.Part) *watcher { return p.(*monitorPart).process.Actor().(*watcher) }
+
+func (m *monitorPart) Boot(s *automata.Step) { m.process = s.Runner.Start(m.site.program) }
+func (m *monitorPart) Show() []canon.Field   { return m.process.Actor().Show() }
+
+func (m *monitorPart) Receive(item automata.Item, s *automata.Step) {
+	m.process, _ = s.Runner.Run(s, m.process, automata.Input{Tag: item.Tag, From: item.From, Value: item.Value})
+}

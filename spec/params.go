@@ -1,0 +1,92 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/suggest"
+)
+
+// Endless is a budget with no limit.
+const Endless = -1
+
+const (
+	defaultMax = 4096
+	maxBudget  = 1_000_000
+)
+
+// A Size describes a whole-number parameter.
+type Size struct {
+	// Check and Fuzz are its defaults for a search and for random runs.
+	Check, Fuzz int
+	// Min and Max bound it. A Max of 0 means 4096.
+	Min, Max int
+}
+
+// Int declares a whole-number parameter and returns its value.
+func (s *System) Int(name string, size Size) int {
+	return s.number(name, size.Check, size.Fuzz, size.Min, cmp.Or(size.Max, defaultMax), false)
+}
+
+// Budget declares a parameter that is a count or [Endless], and returns its value.
+func (s *System) Budget(name string, check, fuzz int) int {
+	return s.number(name, check, fuzz, 0, maxBudget, true)
+}
+
+// Choice declares a parameter that is one of a few words, and returns its
+// value. The first two are its defaults, and may be the same.
+func (s *System) Choice(name, check, fuzz string, others ...string) string {
+	words := append(slices.Compact([]string{check, fuzz}), others...)
+	value := s.setting(name, check, fuzz)
+	if !slices.Contains(words, value) {
+		panic(buildError{suggest.Unknown("value of "+name, value, words)})
+	}
+	s.declare(automata.Parameter{Name: name, Value: value, Range: strings.Join(words, "|")})
+	return value
+}
+
+func (s *system) setting(name, check, fuzz string) string {
+	if value, ok := s.settings[name]; ok {
+		return strings.TrimSpace(value)
+	}
+	if s.scale == Large {
+		return fuzz
+	}
+	return check
+}
+
+func (s *system) declare(p automata.Parameter) {
+	_, twice := s.Settings()[p.Name]
+	s.require(!twice, "the parameter %q is declared twice", p.Name)
+	s.Parameters = append(s.Parameters, p)
+}
+
+func (s *system) number(name string, check, fuzz, least, most int, mayBeEndless bool) int {
+	format := func(n int) string {
+		if n == Endless && mayBeEndless {
+			return "endless"
+		}
+		return strconv.Itoa(n)
+	}
+	p := automata.Parameter{Name: name, Range: fmt.Sprintf("%d to %d", least, most)}
+	if mayBeEndless {
+		p.Range += ", or endless"
+	}
+	text := s.setting(name, format(check), format(fuzz))
+	n, err := strconv.Atoi(text)
+	if mayBeEndless && text == "endless" {
+		n = Endless
+	} else {
+		s.require(err == nil && least <= n && n <= most, "%s=%s is out of range: it takes %s", name, text, p.Range)
+	}
+	for smaller := least; smaller < n && !mayBeEndless; smaller += max(1, smaller/2) {
+		p.Smaller = append(p.Smaller, format(smaller))
+	}
+	p.Value = format(n)
+	s.declare(p)
+	return n
+}

@@ -1,0 +1,78 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+func (s *system) claim(p automata.Property) {
+	s.require(p.Name != "" && p.Name != automata.WellBehaved && !slices.Contains(s.PropertyNames(), p.Name),
+		"the property name %q is empty or taken", p.Name)
+	s.Properties = append(s.Properties, p)
+}
+
+func one(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// blamed names the property if the user's function panics.
+func blamed[In, Out any](property string, f func(In) Out) func(In) Out {
+	who := "the property " + property
+	return func(in In) Out {
+		defer automata.Blame(who)
+		return f(in)
+	}
+}
+
+// Invariant claims that check returns nil in every state. Its error explains a
+// violation. Like every predicate it only reads, and runs on many goroutines.
+func (s *System) Invariant(name string, check func(State) error) {
+	check = blamed(name, check)
+	s.claim(automata.Property{
+		Name: name, Claim: "holds in every state",
+		Read: func(parts []automata.Part) int { return one(check(State{parts}) != nil) },
+		Explain: func(parts []automata.Part, _ automata.Part, _ int) string {
+			return s.withNames(fmt.Sprint(check(State{parts})))
+		},
+	})
+}
+
+// Conserve claims that count, summed over all nodes, is total in every state.
+// It is an invariant whose cost does not grow with the number of nodes.
+func (s *System) Conserve(name string, total int, count func(Local) int) {
+	count = blamed(name, count)
+	s.claim(automata.Property{
+		Name: name, Claim: fmt.Sprintf("the count is %d in every state", total), Min: total, Max: total,
+		Weigh: func(p automata.Part) int {
+			if n, ok := p.(*nodePart); ok {
+				return count(Local{n})
+			}
+			return 0
+		},
+		Explain: func(parts []automata.Part, _ automata.Part, sum int) string {
+			var places []string
+			for l := range (State{parts}).Nodes() {
+				if n := count(l); n != 0 {
+					places = append(places, fmt.Sprintf("%d at or on the way to %s", n, l.Name()))
+				}
+			}
+			return strings.TrimSuffix(fmt.Sprintf("the count is %d, not %d: %s", sum, total, strings.Join(places, ", ")), ": ")
+		},
+	})
+}
+
+// Sometimes names a situation that some run must reach. If none does, the
+// check proved nothing about it, and the verdict is incomplete.
+func (s *System) Sometimes(name string, reached func(State) bool) {
+	reached = blamed(name, reached)
+	s.claim(automata.Property{
+		Name: name, Claim: "happens in some run", Form: automata.Sometimes,
+		Read: func(parts []automata.Part) int { return one(reached(State{parts})) },
+	})
+}

@@ -1,0 +1,65 @@
+package spec
+
+import (
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// Routed declares a network on which any node can send to any other, and
+// nothing is lost or repeated. A link failure is a routing outage: messages from
+// one node to another wait until it ends. A crash is not detected, and a message
+// that arrives while its addressee is down is lost.
+func (s *System) Routed(links Discipline) { s.connect(routed{}, links) }
+
+func (s *system) connect(net network, links Discipline) {
+	s.require(s.network == nil, "it declares two networks")
+	s.require(slices.Contains([]Discipline{FIFO, Unordered, Persistent}, links), "%q is no link discipline", links)
+	s.network, s.discipline = net, links
+}
+
+// routed is also the base of the other networks.
+type routed struct{}
+
+func (routed) faults() automata.Kinds                  { return automata.KindsOf(LinkFail) }
+func (routed) started(*nodePart, *automata.Step, bool) {}
+func (routed) crashed(*nodePart, *automata.Step)       {}
+func (routed) holds(n *nodePart, from ID) bool         { return n.cut.has(from) }
+
+func (routed) read(_ *nodePart, e envelope, _ *automata.Step) *automata.Value { return e.value }
+
+func (routed) enabled(n *nodePart, actions []automata.Action) []automata.Action {
+	if n.can(LinkFail) {
+		actions = append(actions, action(LinkFail))
+	}
+	for _, peer := range n.cut {
+		actions = append(actions, automata.Action{Kind: LinkRecover, Peer: int32(peer)})
+	}
+	return actions
+}
+
+func (routed) move(n *nodePart, a automata.Action, s *automata.Step) {
+	if a.Kind == LinkRecover {
+		s.Sayf(n.id(), "can be reached from %s again", n.name(ID(a.Peer)))
+		n.cut.put(ID(a.Peer), false)
+	} else if peer := n.choosePeer(s); peer != n.site.id {
+		s.Sayf(n.id(), "can no longer be reached from %s", n.name(peer))
+		n.cut.put(peer, true)
+	}
+}
+
+// choosePeer picks another node or address that is not mobile, or else returns the node itself.
+func (n *nodePart) choosePeer(s *automata.Step) ID {
+	sys := n.site.system
+	peer := ID(s.Choose(len(sys.sites)))
+	if at := sys.sites[peer]; at != nil && at.mobile || sys.Members[peer].Role == "clock" {
+		return n.site.id
+	}
+	return peer
+}
+
+func (routed) send(n *nodePart, to ID, v *automata.Value, s *automata.Step) {
+	n.post(s, to, message, v)
+}
+
+func (routed) receive(n *nodePart, item automata.Item, s *automata.Step) { n.accept(item, s) }

@@ -1,0 +1,115 @@
+package spec
+
+import (
+	"iter"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// A State is the whole system at one moment. All that it leads to is for
+// reading only, and only until the function that was given it returns.
+type State struct{ parts []automata.Part }
+
+// Node returns what there is to know of one node.
+func (s State) Node(id ID) Local { return Local{s.parts[id].(*nodePart)} }
+
+// Nodes yields every node.
+func (s State) Nodes() iter.Seq[Local] {
+	return func(yield func(Local) bool) {
+		for _, p := range s.parts {
+			if n, ok := p.(*nodePart); ok && !yield(Local{n}) {
+				return
+			}
+		}
+	}
+}
+
+// A Local is one node, with its client, its storage and its incoming links.
+type Local struct{ part *nodePart }
+
+// ID identifies the node.
+func (l Local) ID() ID { return l.part.site.id }
+
+// Name is the name that traces use.
+func (l Local) Name() string { return l.part.site.name }
+
+// Node returns the node's struct, or nil while it is down.
+func (l Local) Node() Node {
+	if l.part.node == nil {
+		return nil
+	}
+	return l.part.node.Actor().(*nodeActor).node
+}
+
+// Up reports whether the node is not down.
+func (l Local) Up() bool { return l.part.node != nil }
+
+// Client returns the node's client, or nil.
+func (l Local) Client() Client {
+	if l.part.client.process == nil {
+		return nil
+	}
+	return l.part.client.process.Actor().(*clientActor).client
+}
+
+// At returns a host's station or address, or None.
+func (l Local) At() ID { return l.part.at }
+
+// Disconnected reports whether a host has gone offline.
+func (l Local) Disconnected() bool { return l.part.disconnected }
+
+// Dozing reports whether a host sleeps.
+func (l Local) Dozing() bool { return l.part.dozing }
+
+// Cut reports whether the link or route from a peer has failed.
+func (l Local) Cut(peer ID) bool { return l.part.cut.has(peer) || l.part.isolated() }
+
+// Inbox yields what is in flight to the node, with its sender, link by link. It
+// includes notices, and the messages that a [Left] will list as unreceived.
+func (l Local) Inbox() iter.Seq2[ID, Event] {
+	return func(yield func(ID, Event) bool) {
+		for _, e := range l.part.inbox {
+			if !yield(ID(e.from), e.value.Get()) {
+				return
+			}
+		}
+	}
+}
+
+// Stored returns what a node has synced to its [Storage], or nil.
+func Stored[T any](l Local) *T {
+	stored, _ := l.part.disk.Get().(*T)
+	return stored
+}
+
+// All yields each node that is up and has the type T.
+func All[T any](s State) iter.Seq2[ID, T] {
+	return func(yield func(ID, T) bool) {
+		for l := range s.Nodes() {
+			if node, ok := l.Node().(T); ok && !yield(l.ID(), node) {
+				return
+			}
+		}
+	}
+}
+
+// InFlight yields each message of type T that is in flight, with its link from
+// A to B. Like [Local.Inbox], it includes notices.
+func InFlight[T any](s State) iter.Seq2[Edge, T] {
+	return func(yield func(Edge, T) bool) {
+		for to, p := range s.parts {
+			var in inbox
+			switch p := p.(type) {
+			case *nodePart:
+				in = p.inbox
+			case *address:
+				in = p.parked
+			}
+			for _, e := range in {
+				if m, ok := e.value.Get().(T); ok && !yield(Edge{ID(e.from), ID(to)}, m) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,151 @@
+package spec
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/canon"
+)
+
+// Timing bounds delay and drift, for an algorithm that relies on time.
+type Timing struct {
+	// Tick is the unit of time. Durations are rounded outwards to whole ticks.
+	Tick time.Duration
+	// MaxDelay is the longest that a message takes to be handled, or 0 for no bound.
+	MaxDelay time.Duration
+	// Drift is how far a clock's rate may be from 1, such as 0.1.
+	Drift float64
+}
+
+// Timed makes timers fire on time: no sooner and no later than the drift
+// allows, unless their node is paused. Handlers take no time, and clients any.
+func (s *System) Timed(t Timing) {
+	s.require(t.Tick > 0 && t.MaxDelay >= 0 && t.MaxDelay/t.Tick < math.MaxUint16 && t.Drift >= 0 && t.Drift < 1,
+		"timing needs a positive Tick, a MaxDelay under 65535 ticks, and a Drift from 0 to below 1")
+	s.timing = &t
+	delay := "messages take any time"
+	if t.MaxDelay > 0 {
+		delay = fmt.Sprintf("messages take at most %v", t.MaxDelay)
+	}
+	s.Assumptions = append(s.Assumptions, fmt.Sprintf("time passes in ticks of %v, %s, and clocks drift by at most %g%%", t.Tick, delay, 100*t.Drift))
+	s.late = append(s.late, func() {
+		s.require(t.MaxDelay == 0 || s.discipline != Persistent, "persistent links cannot have a bound on delay")
+		s.member("time", "clock", func() automata.Part { return &clock{sys: &s.System} })
+	})
+	s.guards = append(s.guards, guard{automata.KindsOf(Tick), func(parts []automata.Part, _ automata.Task) bool {
+		return !slices.ContainsFunc(parts, func(p automata.Part) bool {
+			n, ok := p.(*nodePart)
+			return ok && n.overdue()
+		})
+	}})
+}
+
+// ticks returns the whole numbers of ticks on either side of d.
+func (t *Timing) ticks(d float64) (below, above int32) {
+	const slack = 1e-9 // so that a whole number is not rounded away from itself
+	n := min(max(d, 0)/float64(t.Tick), math.MaxInt32)
+	return int32(n + slack), int32(math.Ceil(n - slack))
+}
+
+func (t *Timing) maxAge() uint16 {
+	_, above := t.ticks(float64(t.MaxDelay))
+	return uint16(above)
+}
+
+// A clock is the part that makes time pass.
+type clock struct {
+	automata.Passive
+	sys *automata.System
+}
+
+func (*clock) Receive(automata.Item, *automata.Step) {}
+func (*clock) Show() []canon.Field                   { return nil }
+
+func (*clock) Enabled(actions []automata.Action) []automata.Action {
+	return append(actions, action(Tick))
+}
+
+func (c *clock) Move(_ automata.Action, s *automata.Step) {
+	for i, m := range c.sys.Members {
+		if m.Role == "clock" {
+			s.Sayf(i, "passes")
+		} else if m.Role != "address" {
+			s.Hand(i, automata.Item{Tag: itemTick})
+		}
+	}
+}
+
+func (n *nodePart) tick() {
+	for i := range n.timers {
+		t := &n.timers[i]
+		t.earliest, t.latest = max(t.earliest-1, 0), max(t.latest-1, 0)
+	}
+	for i := range n.inbox {
+		n.inbox[i].age = min(n.inbox[i].age+1, n.site.system.timing.maxAge())
+	}
+}
+
+// overdue reports whether the node must do something before more time passes.
+func (n *nodePart) overdue() bool {
+	sys := n.site.system
+	late := func(e envelope) bool { return e.age == sys.timing.maxAge() && !sys.network.holds(n, ID(e.from)) }
+	return !n.paused && (slices.ContainsFunc(n.timers, func(t timer) bool { return t.latest == 0 }) ||
+		sys.timing.MaxDelay > 0 && slices.ContainsFunc(n.inbox, late))
+}
+
+// A timer holds the ticks left until it may fire, and until it must.
+type timer struct {
+	value            *automata.Value
+	earliest, latest int32
+}
+
+// timers are sorted by value.
+type timers []timer
+
+func (ts timers) search(s *automata.Step, v *automata.Value) (int, bool) {
+	return slices.BinarySearchFunc(ts, v, func(t timer, v *automata.Value) int { return s.Runner.Compare(t.value, v) })
+}
+
+func (ts *timers) set(sys *system, s *automata.Step, e automata.Effect) {
+	t := timer{value: e.Value}
+	if timing := sys.timing; timing != nil {
+		t.earliest, _ = timing.ticks(float64(e.Delay) / (1 + timing.Drift))
+		_, t.latest = timing.ticks(float64(e.Delay) / (1 - timing.Drift))
+	}
+	if i, found := ts.search(s, e.Value); found {
+		(*ts)[i] = t
+	} else {
+		*ts = slices.Insert(*ts, i, t)
+	}
+}
+
+func (ts *timers) cancel(s *automata.Step, v *automata.Value) {
+	if i, found := ts.search(s, v); found {
+		*ts = slices.Delete(*ts, i, i+1)
+	}
+}
+
+func (ts timers) enabled(actions []automata.Action) []automata.Action {
+	for _, t := range ts {
+		if t.earliest == 0 {
+			actions = append(actions, automata.Action{Kind: Timer, Peer: automata.Nobody, Value: t.value})
+		}
+	}
+	return actions
+}
+
+func (ts timers) show(sys *system) string {
+	var texts []string
+	for _, t := range ts {
+		text := t.value.Text(&sys.System)
+		if sys.timing != nil {
+			text += fmt.Sprintf(" in %d to %d ticks", t.earliest, t.latest)
+		}
+		texts = append(texts, text)
+	}
+	return strings.Join(texts, ", ")
+}
