@@ -25,8 +25,8 @@ type Left struct {
 	Unreceived []Event
 }
 
-// A Piggyback, sent by a host to its station while it handles [Entered] or
-// [Leaving], is no message of its own. It rides on the notice, as With.
+// A Piggyback is no message of its own. If a host sends one to its station while
+// it handles [Entered] or [Leaving], it rides on the notice, as With.
 type Piggyback struct{ With Event }
 
 // Woken is what clients and monitors observe when a message reaches a dozing host.

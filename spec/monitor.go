@@ -107,8 +107,8 @@ func (w *watcher) Act(call *automata.Call) {
 func (w *watcher) Who(any) string { return "the monitor of " + w.site.name }
 
 func (w *watcher) Show() []canon.Field {
-	print := w.site.system.Printer
-	return append(print.Fields("", w.monitor), print.Fields("", w.meter)...)
+	printer := w.site.system.Printer
+	return append(printer.Fields("", w.monitor), printer.Fields("", w.meter)...)
 }
 
 type monitorPart struct {

@@ -1,0 +1,110 @@
+package traces
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/files"
+)
+
+// MaxSize is the size in bytes of the largest trace that can be read.
+const MaxSize = 256 << 20
+
+// Save writes the trace to a file, which never holds half of it.
+func (t *Trace) Save(path string) error {
+	return files.Write(path, func(w io.Writer) error { return files.EncodeJSON(w, t) })
+}
+
+// Load reads the trace in a file.
+func Load(path string) (*Trace, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	t, err := Read(f)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return t, nil
+}
+
+// Read reads a trace. If it is damaged, the error gives the place.
+func Read(r io.Reader) (*Trace, error) {
+	data, err := files.ReadText(r, MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	var head struct {
+		Format  string `json:"format"`
+		Version int    `json:"version"`
+	}
+	if err := json.Unmarshal(data, &head); err != nil {
+		return nil, located(data, err)
+	}
+	switch {
+	case head.Format != formatName:
+		return nil, fmt.Errorf(`not a trace: "format" is %q, not %q`, head.Format, formatName)
+	case head.Version > FormatVersion:
+		return nil, fmt.Errorf("the trace has format version %d and this roamcheck reads up to %d: use a newer one", head.Version, FormatVersion)
+	case head.Version < 1:
+		return nil, errors.New(`damaged trace: "version" is missing`)
+	}
+	var t Trace
+	if err := json.Unmarshal(data, &t); err != nil {
+		return nil, located(data, err)
+	}
+	if err := t.validate(); err != nil {
+		return nil, fmt.Errorf("damaged trace: %w", err)
+	}
+	return &t, nil
+}
+
+// located adds the line and column to an error of package json.
+func located(data []byte, err error) error {
+	offset := int64(-1)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset = syntax.Offset
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		offset, err = mismatch.Offset, fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	} else if kind, ok := errors.AsType[*automata.UnknownKindError](err); ok {
+		offset = int64(bytes.Index(data, fmt.Appendf(nil, "%q", kind.Name)))
+	}
+	if offset < 0 {
+		return fmt.Errorf("damaged trace: %w", err)
+	}
+	before := data[:min(offset, int64(len(data)))]
+	line, column := 1+bytes.Count(before, []byte("\n")), len(before)-bytes.LastIndexByte(before, '\n')
+	return fmt.Errorf("damaged trace at line %d, column %d: %w", line, column, err)
+}
+
+func (t *Trace) validate() error {
+	switch {
+	case t.Model == "":
+		return errors.New(`"model" is missing`)
+	case t.Steps == nil:
+		return errors.New(`"steps" is missing`)
+	case t.Loop != nil && (*t.Loop < 0 || *t.Loop > len(t.Steps)):
+		return fmt.Errorf(`"loop" is %d, but there are %d steps`, *t.Loop, len(t.Steps))
+	}
+	names := map[string]bool{}
+	for _, n := range t.Nodes {
+		names[n.Name] = true
+	}
+	for i, step := range t.Steps {
+		e := step.Event
+		if !names[e.Node] || e.Peer != "" && !names[e.Peer] {
+			return fmt.Errorf(`step %d: %q names a node that is not in "nodes"`, i+1, e.String())
+		}
+		if slices.ContainsFunc(e.Choices, func(c int) bool { return c < 0 }) {
+			return fmt.Errorf("step %d: a choice is negative", i+1)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package traces
+
+import (
+	"slices"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// Record plays a schedule, rules on the property, and returns the run up to the
+// ruling. It is how the engines make a trace, so nothing is reported that was not
+// replayed. With no memo the handlers run on live objects, once each.
+func Record(sys *automata.System, property string, run automata.Schedule, memo *automata.Memo) (*Trace, automata.Ruling) {
+	t := &Trace{
+		Format: formatName, Version: FormatVersion, Model: sys.Model, Parameters: sys.Settings(),
+		Property: property, Assumptions: slices.Clone(sys.Assumptions), Steps: []Step{},
+	}
+	for _, m := range sys.Members {
+		t.Nodes = append(t.Nodes, Node{m.Name, m.Role})
+	}
+	for _, link := range sys.Links {
+		t.Links = append(t.Links, [2]string{sys.Name(link[0]), sys.Name(link[1])})
+	}
+	w := sys.WorldFor(property, memo)
+	if property != automata.WellBehaved {
+		for _, p := range w.System.Properties {
+			t.Assumptions = append(t.Assumptions, p.Assumptions...)
+		}
+	}
+	w.Step.Narrating = true
+	states, booted := make([]map[string]string, len(sys.Members)), false
+	ruling := automata.Judge(w, property, run, func() {
+		effects := Effects{Notes: w.Step.Notes}
+		for part := range states {
+			if !booted || w.Touched(part) {
+				effects.Changes = append(effects.Changes, observe(w, part, &states[part])...)
+			}
+		}
+		if !booted {
+			t.Start, booted = Start{slices.Clone(w.Choices), effects}, true
+			return
+		}
+		event := run.Events[len(t.Steps)]
+		event.Choices = slices.Clone(w.Choices)
+		t.Steps = append(t.Steps, Step{event, effects})
+	})
+	t.Violation, t.Summary = ruling.Violated, ruling.Reason
+	if run.Loop != automata.NoLoop && len(t.Steps) == len(run.Events) {
+		t.Loop = &run.Loop
+	}
+	return t, ruling
+}
+
+// observe updates what is known of a part's state, and returns the changes.
+func observe(w *automata.World, part int, known *map[string]string) []Change {
+	now := map[string]string{}
+	for _, f := range w.Parts[part].Show() {
+		for now[f.Name] != "" { // a field hidden by another of the same name
+			f.Name += "'"
+		}
+		now[f.Name] = f.Text
+	}
+	if *known == nil {
+		*known = map[string]string{}
+	}
+	d := differ{node: w.System.Name(part)}
+	cmp.Equal(*known, now, cmp.Reporter(&d))
+	*known = now
+	return d.changes
+}
+
+// A differ collects the entries in which two maps of strings differ.
+type differ struct {
+	node    string
+	step    cmp.PathStep
+	changes []Change
+}
+
+func (d *differ) PushStep(step cmp.PathStep) { d.step = step }
+func (d *differ) PopStep()                   {}
+
+func (d *differ) Report(result cmp.Result) {
+	entry, ok := d.step.(cmp.MapIndex)
+	if !ok || result.Equal() {
+		return
+	}
+	change := Change{Node: d.node, Field: entry.Key().String()}
+	from, to := entry.Values()
+	if from.IsValid() {
+		change.From = from.String()
+	}
+	if to.IsValid() {
+		change.To = to.String()
+	}
+	d.changes = append(d.changes, change)
+}
