@@ -1,0 +1,14 @@
+package checker
+
+import "golang.org/x/sys/unix"
+
+func mapMemory(size int) []byte {
+	mapped, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return nil
+	}
+	_ = unix.Madvise(mapped, unix.MADV_HUGEPAGE) // only an optimisation
+	return mapped
+}
+
+func unmapMemory(mapped []byte) { _ = unix.Munmap(mapped) }

@@ -1,0 +1,177 @@
+// Package checker searches every state of a model, and defines the results
+// that both engines return.
+package checker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// Options adjust a search. The zero value is a good start.
+type Options struct {
+	// Settings override the model's small defaults.
+	Settings spec.Settings
+	// Properties names those to check. If empty, all are.
+	Properties []string
+	// Workers is the number of goroutines, by default one for each core. Results do not depend on it.
+	Workers int
+	// Memory is the most bytes to use, by default [DefaultMemory].
+	Memory int64
+	// Progress, if set, is called now and then with the number of states so far.
+	Progress func(states int64)
+}
+
+// Check searches every state of a model, until the context ends or memory runs
+// out. An error means bad input; all else is in the result.
+func Check(ctx context.Context, model spec.Model, o Options) (*Result, error) {
+	began := time.Now()
+	sys, err := model.Compile(spec.Small, o.Settings)
+	if err != nil {
+		return nil, err
+	}
+	result, properties, err := NewResult(sys, ModeCheck, o.Properties)
+	if err != nil {
+		return nil, err
+	}
+	if o.Memory <= 0 {
+		o.Memory = DefaultMemory()
+	}
+	if o.Workers <= 0 {
+		o.Workers = runtime.GOMAXPROCS(0)
+	}
+	l, stop := watch(ctx, o.Memory, o.Progress)
+	defer stop()
+	c := checking{result: result, base: sys, memo: automata.NewMemo(sys), limits: l, workers: o.Workers}
+	for _, group := range groups(properties) {
+		if err := c.check(group); err != nil {
+			return nil, fmt.Errorf("%s: %w", model.Name, err)
+		}
+	}
+	result.Omitted = c.memo.Omitted()
+	result.Conclude(time.Since(began))
+	return result, nil
+}
+
+// groups gives each property whose monitor adds states a search of its own.
+func groups(properties []automata.Property) (groups [][]automata.Property) {
+	if cheap := slices.DeleteFunc(slices.Clone(properties), func(p automata.Property) bool { return p.Costly }); len(cheap) > 0 {
+		groups = append(groups, cheap)
+	}
+	for _, p := range properties {
+		if p.Costly {
+			groups = append(groups, []automata.Property{p})
+		}
+	}
+	return groups
+}
+
+// checking is what the searches of one check share.
+type checking struct {
+	result  *Result
+	base    *automata.System
+	memo    *automata.Memo
+	limits  *limits
+	workers int
+	// enough is the number of states at which a search gives up, once something is violated.
+	enough int64
+	// halted says that the user's code has failed.
+	halted bool
+}
+
+// After a violation a search goes on for the other properties, but a broken
+// system often has no end: so only to this many states, or this many times as far.
+const (
+	leastAfterViolation  = 300_000
+	growthAfterViolation = 4
+)
+
+var errBroken = errors.New("the search gave up after another property was violated; check this one alone to go further")
+
+// check decides a group of properties in one search.
+func (c *checking) check(group []automata.Property) error {
+	if c.halted {
+		return nil
+	}
+	if reason := c.limits.stopped(); reason != nil {
+		c.leave(group, reason)
+		return nil
+	}
+	if group[0].Endless != "" {
+		c.leave(group, errors.New(group[0].Endless))
+		return nil
+	}
+	for {
+		s := newSearch(c.base, group, c.memo, c.limits, c.workers)
+		again, err := c.run(s)
+		if s.store.free(); !again {
+			return err
+		}
+	}
+}
+
+// leave gives the reason why properties stay undecided.
+func (c *checking) leave(group []automata.Property, reason error) {
+	for _, p := range group {
+		if f := c.result.Finding(p.Name); f.Verdict == Incomplete && f.Reason == "" {
+			f.Reason = reason.Error()
+		}
+	}
+}
+
+// run makes a search. It asks for another if some step turned out to be faulty only in hindsight.
+func (c *checking) run(s *search) (again bool, err error) {
+	properties := s.table.sys.Properties
+	if choices, fault := s.boot(); fault != nil {
+		return false, c.reportFault(automata.Schedule{Boot: choices, Loop: automata.NoLoop}, fault)
+	}
+	for !s.exhausted && s.stopped() == nil && s.fault() == nil && !c.decided(properties) && (c.enough == 0 || s.states < c.enough) {
+		s.advance()
+		c.settle(s)
+	}
+	if s.fault() == nil && c.memo.Recheck() {
+		return true, nil
+	}
+	c.count(s)
+	if s.exhausted && s.fault() == nil {
+		c.prove(s)
+	}
+	if s.fault() != nil {
+		return false, c.reportFault(s.toFault(), s.fault())
+	}
+	if s.stopped() != nil && !s.exhausted {
+		c.result.Notes = append(c.result.Notes, s.table.diagnose()...)
+	}
+	c.leave(properties, cmp.Or(s.stopped(), errBroken))
+	return false, nil
+}
+
+func (c *checking) decided(properties []automata.Property) bool {
+	return !slices.ContainsFunc(properties, func(p automata.Property) bool { return c.result.Finding(p.Name).Verdict == Incomplete })
+}
+
+// count records the size of a search. The result's own size is that of the first.
+func (c *checking) count(s *search) {
+	for _, p := range s.table.sys.Properties {
+		c.result.Finding(p.Name).States = s.states
+	}
+	if c.result.States == 0 {
+		c.result.States, c.result.Transitions = s.states, s.transitions
+		if s.exhausted {
+			c.result.Notes = append(c.result.Notes, s.unused()...)
+		}
+	}
+	if s.cut > 0 {
+		text := fmt.Sprintf("no link holds more than %d messages: steps that would put more on one were not followed", c.base.Capacity)
+		if !slices.Contains(c.result.Assumptions, text) {
+			c.result.Assumptions = append(c.result.Assumptions, text)
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package checker
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+const (
+	sampledStates = 20_000 // of all parts together
+	namedFields   = 5
+)
+
+// diagnose says where the states come from, for a search that did not end.
+func (t *table) diagnose() []string {
+	values := map[string]map[string]bool{}
+	for part, states := range t.locals {
+		stride := 1 + len(states)*len(t.locals)/sampledStates
+		for i := 0; i < len(states); i += stride {
+			for _, f := range states[i].part.Show() {
+				name := t.sys.Name(part) + " " + f.Name
+				if values[name] == nil {
+					values[name] = map[string]bool{}
+				}
+				values[name][f.Text] = true
+			}
+		}
+	}
+	names := slices.SortedFunc(maps.Keys(values), func(a, b string) int {
+		return cmp.Or(len(values[b])-len(values[a]), strings.Compare(a, b))
+	})
+	names = names[:min(len(names), namedFields)]
+	if len(names) == 0 {
+		return nil
+	}
+	for i, name := range names {
+		names[i] = fmt.Sprintf("%s: %d", name, len(values[name]))
+	}
+	return []string{
+		"the fields and links with the most distinct values, in a sample, are " + strings.Join(names, "; "),
+		"if one of those has no end, limit it with a budget, a link Capacity or a spec.Counter; otherwise try a smaller size",
+	}
+}
+
+// unused names the messages and faults that never had an effect in a finished search.
+func (s *search) unused() (notes []string) {
+	for _, name := range s.table.memo.Idle() {
+		notes = append(notes, fmt.Sprintf("the message %s never had an effect", name))
+	}
+	var effective automata.Kinds
+	for _, w := range s.workers {
+		effective |= w.happened
+	}
+	return append(notes, NeverHappened(s.base.Faults&^effective)...)
+}
+
+// NeverHappened words the notes on faults that were allowed in vain.
+func NeverHappened(kinds automata.Kinds) (notes []string) {
+	for kind := range automata.NumKinds {
+		if kinds.Has(kind) {
+			notes = append(notes, fmt.Sprintf("%s steps are allowed but never happened", kind))
+		}
+	}
+	return notes
+}

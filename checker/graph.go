@@ -1,0 +1,99 @@
+package checker
+
+import (
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// A graph holds every edge of a finished search, for the leads-to properties.
+type graph struct {
+	*search
+	spans []span
+	pages []graphPage
+	goals map[*automata.Goal][]uint8 // by state: goalAsked and goalDone
+	// By move: its unit of fairness, and its unit where counters are renumbered.
+	tasks, vagueTasks []uint32
+	taskIDs           map[automata.Task]uint32
+}
+
+type graphPage struct {
+	starts [pageSize + 1]uint32
+	edges  []edge
+}
+
+const (
+	goalAsked = 1 << iota
+	goalDone
+)
+
+// noTask is never due.
+const noTask = 0
+
+func (g *graph) edges(state uint32) []edge {
+	p := &g.pages[state/pageSize]
+	return p.edges[p.starts[state%pageSize]:p.starts[state%pageSize+1]]
+}
+
+func (s *search) graph() *graph {
+	g := &graph{search: s, spans: s.pages(), goals: map[*automata.Goal][]uint8{}, taskIDs: map[automata.Task]uint32{}}
+	g.pages = make([]graphPage, len(g.spans))
+	var goals []*automata.Goal
+	var marks [][]uint8
+	for _, p := range s.table.sys.Properties {
+		for i := range p.Goals {
+			goals, marks = append(goals, &p.Goals[i]), append(marks, make([]uint8, len(g.spans)*pageSize))
+			g.goals[&p.Goals[i]] = marks[len(marks)-1]
+		}
+	}
+	s.each(len(g.spans), func(worker, page int) {
+		if w := s.workers[worker]; s.stopped() == nil && w.fault == nil {
+			w.fault = automata.Catch(func() { g.fill(w.expander, page, goals, marks) })
+		}
+	})
+	for _, m := range s.table.moves {
+		task, vague := g.taskID(m.task), uint32(noTask)
+		if link := m.task; !link.Value.Ranked() {
+			vague = task
+		} else if link.Value = nil; link.Head {
+			vague = g.taskID(link)
+		}
+		g.tasks, g.vagueTasks = append(g.tasks, task), append(g.vagueTasks, vague)
+	}
+	return g
+}
+
+func (g *graph) taskID(t automata.Task) uint32 {
+	if g.taskIDs[t] == noTask {
+		g.taskIDs[t] = uint32(len(g.taskIDs) + 1)
+	}
+	return g.taskIDs[t]
+}
+
+func (g *graph) fill(x *expander, page int, goals []*automata.Goal, marks [][]uint8) {
+	x.reset(true)
+	p, states := &g.pages[page], g.spans[page]
+	for state := states.lo; state < states.hi; state++ {
+		x.load(state)
+		for i, goal := range goals {
+			if goal.Done(x.parts()) {
+				marks[i][state] = goalDone
+			} else if goal.Asked == nil || goal.Asked(x.parts()) {
+				marks[i][state] = goalAsked
+			}
+		}
+		x.expand()
+		p.starts[state%pageSize+1] = uint32(len(x.edges))
+	}
+	x.resolve()
+	p.edges = slices.Clone(x.edges)
+}
+
+// paces returns each move's pace under a property: for another's goal, and for its own part's.
+func (g *graph) paces(p *automata.Property) [][2]automata.Pace {
+	paces := make([][2]automata.Pace, len(g.table.moves))
+	for i, m := range g.table.moves {
+		paces[i] = [2]automata.Pace{p.Pace(m.from.part, m.task.Action, false), p.Pace(m.from.part, m.task.Action, true)}
+	}
+	return paces
+}

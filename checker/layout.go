@@ -1,0 +1,82 @@
+package checker
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// A layout packs the numbers of all parts' states into a key of a few words.
+type layout struct {
+	fields []field // by part
+	words  int
+}
+
+type field struct {
+	mask        uint32
+	word, shift uint16
+}
+
+func (f field) get(key []uint64) uint32 { return uint32(key[f.word]>>(f.shift&63)) & f.mask }
+
+// change replaces the number from by to, and reports whether that fits.
+func (f field) change(key []uint64, from, to uint32) bool {
+	key[f.word] ^= uint64(from^to) << (f.shift & 63)
+	return to <= f.mask
+}
+
+// newLayout gives each part room for its count of states. It shares out the
+// spare bits, most to the largest parts, so that keys are rarely packed again.
+func newLayout(counts []int) layout {
+	widths, order := make([]int, len(counts)), make([]int, len(counts))
+	for part, n := range counts {
+		widths[part], order[part] = bits.Len(uint(n-1)), part
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return widths[b] - widths[a] })
+	needed := 0
+	for _, w := range widths {
+		needed += w
+	}
+	l := layout{fields: make([]field, len(counts)), words: max(1, (needed+63)/64)}
+	used := l.place(order, widths)
+	for ; slices.Max(used) > 64; used = l.place(order, widths) {
+		l.words++
+	}
+	for round, grew := 0, true; grew; round++ {
+		grew = false
+		for _, part := range order {
+			word, need := l.fields[part].word, bits.Len(uint(counts[part]-1))
+			if used[word] < 64 && widths[part] < 32 && (round == 0 || need > round) {
+				widths[part]++
+				used[word]++
+				grew = true
+			}
+		}
+	}
+	clear(used)
+	for part := range l.fields {
+		f := &l.fields[part]
+		f.shift, f.mask = uint16(used[f.word]), uint32(uint64(1)<<widths[part]-1)
+		used[f.word] += widths[part]
+	}
+	return l
+}
+
+// place puts each part in the emptiest word, and returns the bits used in each.
+func (l layout) place(order, widths []int) []int {
+	used := make([]int, l.words)
+	for _, part := range order {
+		word := slices.Index(used, slices.Min(used))
+		l.fields[part].word = uint16(word)
+		used[word] += widths[part]
+	}
+	return used
+}
+
+func (l layout) holds(counts []int) bool {
+	for part, n := range counts {
+		if uint32(n-1) > l.fields[part].mask {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,273 @@
+package checker
+
+import (
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/canon"
+)
+
+// A search explores one system breadth first. Whatever it decides, it decides
+// between levels, so that the number of workers makes no difference.
+type search struct {
+	*limits
+	base    *automata.System // without monitors, for traces
+	table   *table
+	store   store
+	workers []*worker
+
+	origins     []origin
+	frontier    []span
+	open        []int // the properties that each state is still measured for
+	states      int64
+	transitions int64
+	cut         int64
+	exhausted   bool
+}
+
+// An origin is a first state, with the choices that lead to it.
+type origin struct {
+	state   uint32
+	choices []int
+}
+
+type worker struct {
+	*expander
+	cursor      cursor
+	undone      []span
+	transitions int64
+	cutSteps    int64
+	tallies     []tally // by property
+}
+
+// A tally sums up the measures of many states.
+type tally struct {
+	outside, unsure bool
+	highest         int
+}
+
+func newSearch(base *automata.System, properties []automata.Property, memo *automata.Memo, l *limits, workers int) *search {
+	s := &search{limits: l, base: base, table: newTable(base.Watching(properties), memo)}
+	for range workers {
+		s.workers = append(s.workers, &worker{
+			expander: newExpander(s.table, &s.store),
+			tallies:  slices.Repeat([]tally{{highest: math.MinInt}}, len(properties)),
+		})
+	}
+	for i, p := range properties {
+		if p.Form != automata.LeadsTo {
+			s.open = append(s.open, i)
+		}
+	}
+	return s
+}
+
+// boot stores every first state. If one fails, it returns the choices that lead there.
+func (s *search) boot() (choices []int, fault *automata.Fault) {
+	t, c := s.table, &s.workers[0].cursor
+	var odometer automata.Odometer
+	var firsts [][]uint32
+	for more := true; more && s.stopped() == nil; more = odometer.Advance() {
+		w := automata.NewWorld(t.sys, t.memo)
+		if fault = w.Boot(odometer.Choose); fault == nil {
+			fault = automata.Catch(func() { firsts = append(firsts, t.first(w)) })
+		}
+		if fault != nil {
+			return odometer.Choices, fault
+		}
+		s.origins = append(s.origins, origin{choices: slices.Clone(odometer.Choices)})
+	}
+	if s.stopped() != nil {
+		return nil, nil
+	}
+	s.store.rebuild((len(firsts)/pageSize+4)*pageSize, newLayout(t.counts()), nil, s.each)
+	for i, ids := range firsts {
+		key := make([]uint64, s.store.words)
+		for part, id := range ids {
+			s.store.fields[part].change(key, 0, id)
+		}
+		s.store.insert(key, hash(key), c)
+		s.origins[i].state, _ = s.store.find(key, hash(key))
+	}
+	s.collect()
+	return nil, nil
+}
+
+// first interns the parts of a world that has booted.
+func (t *table) first(w *automata.World) (ids []uint32) {
+	var ranks []canon.Rank
+	for part, state := range w.Parts {
+		ids = append(ids, t.number(part, state))
+		ranks = append(ranks, t.locals[part][ids[part]].ranks...)
+	}
+	if ranks = automata.SortedRanks(ranks); !slices.Equal(ranks, automata.Packed(ranks)) {
+		for part, state := range w.Parts {
+			ids[part] = t.renumbered(part, state, automata.Renumbering(ranks, automata.Packed(ranks)))
+		}
+	}
+	return ids
+}
+
+// each calls f for every one of n pages, on as many workers as is worth it.
+func (s *search) each(n int, f func(worker, page int)) { s.parallel(n, n/2, f) }
+
+// parallel calls f for every job below n, on at most the given number of workers.
+func (s *search) parallel(n, workers int, f func(worker, job int)) {
+	var next atomic.Int64
+	work := func(worker int) {
+		for job := int(next.Add(1) - 1); job < n; job = int(next.Add(1) - 1) {
+			f(worker, job)
+		}
+	}
+	var group sync.WaitGroup
+	for worker := 1; worker < min(len(s.workers), workers); worker++ {
+		group.Go(func() { work(worker) })
+	}
+	work(0)
+	group.Wait()
+}
+
+// advance measures and expands the frontier, and makes the new states the frontier.
+func (s *search) advance() {
+	for todo := s.frontier; len(todo) > 0 && s.stopped() == nil; {
+		var blocked atomic.Bool
+		s.each(len(todo), func(worker, job int) {
+			if w := s.workers[worker]; blocked.Load() || s.stopped() != nil || !s.visit(w, todo[job]) {
+				blocked.Store(true)
+				w.undone = append(w.undone, todo[job])
+			}
+		})
+		todo = nil
+		for _, w := range s.workers {
+			todo, w.undone = append(todo, w.undone...), nil
+		}
+		if len(todo) > 0 && s.stopped() == nil {
+			s.makeRoom()
+		}
+	}
+	s.collect()
+	s.exhausted = len(s.frontier) == 0 && s.stopped() == nil
+}
+
+func (s *search) collect() {
+	s.frontier = nil
+	for _, w := range s.workers {
+		w.cursor.flush()
+		s.frontier, w.cursor.done = append(s.frontier, w.cursor.done...), nil
+		s.transitions, w.transitions = s.transitions+w.transitions, 0
+		s.cut, w.cutSteps = s.cut+w.cutSteps, 0
+	}
+	for _, fresh := range s.frontier {
+		s.states += int64(fresh.hi - fresh.lo)
+	}
+}
+
+// visit handles some states. It returns false if it must be called again when
+// there is more room; to repeat it does no harm.
+func (s *search) visit(w *worker, states span) bool {
+	w.reset(false)
+	for state := states.lo; state < states.hi; state++ {
+		if fault := automata.Catch(func() {
+			for ; state < states.hi; state++ {
+				w.load(state)
+				w.judge(s.open)
+				w.expand()
+			}
+		}); fault != nil {
+			w.fault = fault
+		}
+	}
+	if w.overflowed {
+		return false
+	}
+	words := s.store.words
+	w.hashes = s.store.warm(w.batch, w.hashes[:0])
+	for i, h := range w.hashes {
+		if !s.store.insert(w.batch[i*words:(i+1)*words], h, &w.cursor) {
+			return false
+		}
+	}
+	w.transitions += int64(len(w.hashes))
+	w.cutSteps += int64(w.cut)
+	s.account(&s.store)
+	return true
+}
+
+var errWeighing = &automata.Fault{Text: "a property panicked"}
+
+func (w *worker) judge(open []int) {
+	for part := range w.current {
+		if w.current[part].fault {
+			panic(errWeighing)
+		}
+	}
+	for _, i := range open {
+		measure, t := w.measure(i), &w.tallies[i]
+		if measure > t.highest {
+			t.highest = measure
+		}
+		if measure == automata.Unsure {
+			t.unsure = true
+		} else if w.sys.Properties[i].Outside(measure) {
+			t.outside = true
+		}
+	}
+}
+
+func (s *search) tally(property int) tally {
+	sum := tally{highest: math.MinInt}
+	for _, w := range s.workers {
+		t := w.tallies[property]
+		sum = tally{sum.outside || t.outside, sum.unsure || t.unsure, max(sum.highest, t.highest)}
+	}
+	return sum
+}
+
+// fault returns some fault that a worker has met, or nil.
+func (s *search) fault() *automata.Fault {
+	for _, w := range s.workers {
+		if w.fault != nil {
+			return w.fault
+		}
+	}
+	return nil
+}
+
+// pages lists every stored state, one span for each page.
+func (s *search) pages() []span {
+	pages := make([]span, s.store.claimed.Load()/pageSize)
+	for i := range pages {
+		pages[i] = span{uint32(i) * pageSize, uint32(i+1) * pageSize}
+	}
+	for _, w := range s.workers {
+		if c := w.cursor; c.end > 0 {
+			pages[c.end/pageSize-1].hi = c.hi
+		}
+	}
+	return pages
+}
+
+// makeRoom widens the keys or enlarges the store, or else stops the search.
+func (s *search) makeRoom() {
+	to, capacity, used := s.store.layout, int(s.store.capacity), int(s.store.claimed.Load())
+	counts := s.table.counts()
+	fitted := to.holds(counts)
+	if !fitted {
+		to = newLayout(counts)
+	}
+	if used > capacity/4*3 {
+		capacity *= 2
+		if capacity < 1<<21 {
+			capacity *= 2
+		}
+	}
+	capacity = min(capacity, maxCapacity, s.affordable(used, s.store.words, to.words)) / pageSize * pageSize
+	if capacity < used+max(pageSize, used/16) && (fitted || capacity < used) {
+		s.outOfMemory()
+		return
+	}
+	s.store.rebuild(capacity, to, s.pages(), s.each)
+}

@@ -1,0 +1,178 @@
+package checker
+
+import (
+	"math/bits"
+	"slices"
+	"sync/atomic"
+)
+
+// A store holds every state exactly, and numbers them. Many workers may insert
+// at once. Keys lie in one array; a hash table of four-byte slots finds them.
+type store struct {
+	layout
+	keys       block[uint64]
+	slots      block[uint32] // 0, or a few bits of the hash above the state's number plus one
+	numberMask uint32
+	capacity   uint32
+	claimed    atomic.Uint32 // numbers handed to workers, a page at a time
+}
+
+const (
+	pageSize    = 256
+	maxCapacity = 1<<31 - pageSize
+	// A table has ten slots for seven states.
+	slotsPerSeven = 10
+)
+
+// A span is a range of states within one page.
+type span struct{ lo, hi uint32 }
+
+func slotsFor(capacity int) int { return capacity*slotsPerSeven/7 + 1 }
+
+func (s *store) key(state uint32) []uint64 {
+	i := int(state) * s.words
+	return s.keys.data[i : i+s.words : i+s.words]
+}
+
+func hash(key []uint64) uint64 {
+	h := uint64(0x243f6a8885a308d3)
+	for _, word := range key {
+		hi, lo := bits.Mul64(h^word, 0x9e3779b97f4a7c15)
+		h = hi ^ lo
+	}
+	hi, lo := bits.Mul64(h, 0xd6e8feb86659fd93)
+	return hi ^ lo
+}
+
+func (s *store) home(h uint64) int { return int((h >> 32) * uint64(len(s.slots.data)) >> 32) }
+
+func equal(a, b []uint64) bool {
+	for i, word := range a {
+		if b[i] != word {
+			return false
+		}
+	}
+	return true
+}
+
+// warm hashes a batch of keys and reads the memory that finding them will need.
+// The reads do not depend on one another, so their cache misses overlap.
+func (s *store) warm(keys, hashes []uint64) []uint64 {
+	slots := s.slots.data
+	for i := 0; i < len(keys); i += s.words {
+		hashes = append(hashes, hash(keys[i:i+s.words]))
+	}
+	for _, h := range hashes {
+		atomic.LoadUint32(&slots[s.home(h)]) // being atomic, it is not optimised away
+	}
+	return hashes
+}
+
+// find returns a key's state, or else the empty slot where it belongs.
+func (s *store) find(key []uint64, h uint64) (state uint32, slot *uint32) {
+	slots, tag := s.slots.data, uint32(h)&^s.numberMask
+	for i := s.home(h); ; i++ {
+		if i == len(slots) {
+			i = 0
+		}
+		v := atomic.LoadUint32(&slots[i])
+		if v == 0 {
+			return nowhere, &slots[i]
+		}
+		if v&^s.numberMask == tag && equal(key, s.key(v&s.numberMask-1)) {
+			return v&s.numberMask - 1, nil
+		}
+	}
+}
+
+// A cursor is a worker's place in the store.
+type cursor struct {
+	span        // the states inserted on the current page since the last flush
+	end  uint32 // of the page
+	done []span
+}
+
+func (c *cursor) flush() {
+	if c.hi > c.lo {
+		c.done, c.lo = append(c.done, c.span), c.hi
+	}
+}
+
+// insert adds a key unless it is there. It returns false if the store is full.
+func (s *store) insert(key []uint64, h uint64, c *cursor) bool {
+	for {
+		_, slot := s.find(key, h)
+		if slot == nil {
+			return true
+		}
+		if c.hi == c.end && !s.claimPage(c) {
+			return false
+		}
+		for i, to := 0, s.key(c.hi); i < len(to); i++ {
+			to[i] = key[i]
+		}
+		if atomic.CompareAndSwapUint32(slot, 0, uint32(h)&^s.numberMask|(c.hi+1)) {
+			c.hi++
+			return true
+		}
+	}
+}
+
+func (s *store) claimPage(c *cursor) bool {
+	for {
+		start := s.claimed.Load()
+		if start+pageSize > s.capacity {
+			return false
+		}
+		if s.claimed.CompareAndSwap(start, start+pageSize) {
+			c.flush()
+			c.span, c.end = span{start, start}, start+pageSize
+			return true
+		}
+	}
+}
+
+// rebuild moves the states of the given pages to a new capacity and layout.
+// The old hash table goes first, so that two never exist at once.
+func (s *store) rebuild(capacity int, to layout, pages []span, each func(int, func(worker, page int))) {
+	s.slots.free()
+	old, from := s.keys, s.layout
+	repack := !slices.Equal(from.fields, to.fields)
+	s.layout, s.capacity, s.keys = to, uint32(capacity), allocate[uint64](capacity*to.words)
+	each(len(pages), func(_, page int) {
+		lo, hi := int(pages[page].lo), int(pages[page].hi)
+		if !repack {
+			copy(s.keys.data[lo*to.words:], old.data[lo*to.words:hi*to.words])
+			return
+		}
+		for state := lo; state < hi; state++ {
+			key, oldKey := s.key(uint32(state)), old.data[state*from.words:]
+			for part, f := range to.fields {
+				f.change(key, 0, from.fields[part].get(oldKey))
+			}
+		}
+	})
+	old.free()
+	s.slots, s.numberMask = allocate[uint32](slotsFor(capacity)), 1<<bits.Len(uint(capacity))-1
+	each(len(pages), func(_, page int) { s.index(pages[page]) })
+}
+
+// index enters a page of distinct states in the hash table.
+func (s *store) index(page span) {
+	var buffer [pageSize]uint64
+	slots := s.slots.data
+	hashes := s.warm(s.keys.data[int(page.lo)*s.words:int(page.hi)*s.words], buffer[:0])
+	for n, h := range hashes {
+		v := uint32(h)&^s.numberMask | (page.lo + uint32(n) + 1)
+		for i := s.home(h); atomic.LoadUint32(&slots[i]) != 0 || !atomic.CompareAndSwapUint32(&slots[i], 0, v); {
+			if i++; i == len(slots) {
+				i = 0
+			}
+		}
+	}
+}
+
+func (s *store) free() {
+	s.keys.free()
+	s.slots.free()
+}

@@ -1,0 +1,124 @@
+package checker
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/traces"
+)
+
+// settle closes the properties that the last level has violated or met.
+func (c *checking) settle(s *search) {
+	s.open = slices.DeleteFunc(s.open, func(i int) bool {
+		p := &s.table.sys.Properties[i]
+		if !s.tally(i).outside {
+			return false
+		}
+		if p.Form == automata.Sometimes {
+			c.result.Finding(p.Name).Verdict = Proved
+			return true
+		}
+		if w, found := s.reach(func(x *expander, _ uint32) bool { return p.Outside(x.measure(i)) }); found {
+			c.refute(s, p, s.schedule(w, p.Name))
+		} else {
+			c.result.Finding(p.Name).Reason = "its predicate gave two answers for one state"
+		}
+		return true
+	})
+}
+
+// refute reports a violation, if it also happens on live objects.
+func (c *checking) refute(s *search, p *automata.Property, run automata.Schedule) {
+	f := c.result.Finding(p.Name)
+	trace, ruling := traces.Record(c.base, p.Name, run, nil)
+	if c.enough == 0 {
+		c.enough = max(leastAfterViolation, growthAfterViolation*s.states)
+	}
+	if f.Attach(trace); ruling.Violated {
+		f.Verdict, f.Reason = Violated, ruling.Reason
+		if p.Form == automata.Bound {
+			f.Worst = &ruling.Measure
+		}
+		return
+	}
+	cause := "the code does not do the same when it is run again"
+	if s.cut > 0 && run.Loop != automata.NoLoop {
+		cause = "it may need a larger capacity"
+	} else if s.table.ranked.Load() {
+		cause = "it may exist only because counters are stored by rank"
+	}
+	f.Reason = fmt.Sprintf("the search found a violation that its replay does not confirm; %s", cause)
+	if ruling.Reason != "" {
+		f.Reason += " (" + ruling.Reason + ")"
+	}
+	trace.Summary = f.Reason
+}
+
+// prove gives the verdicts that need every state.
+func (c *checking) prove(s *search) {
+	properties := s.table.sys.Properties
+	for _, i := range s.open {
+		p, f, t := &properties[i], c.result.Finding(properties[i].Name), s.tally(i)
+		switch {
+		case p.Form == automata.Sometimes:
+			f.Reason = "no run reaches this situation"
+		case t.unsure:
+			f.Reason = TooHard
+		default:
+			f.Verdict = Proved
+		}
+		if p.Form == automata.Bound {
+			w, _ := s.reach(func(x *expander, _ uint32) bool { return x.measure(i) == t.highest })
+			f.Reached(c.base, s.schedule(w, p.Name))
+		}
+	}
+	var g *graph
+	for i := range properties {
+		p := &properties[i]
+		if p.Form != automata.LeadsTo {
+			continue
+		}
+		if g == nil {
+			g = s.graph()
+		}
+		if s.stopped() != nil || s.fault() != nil {
+			return
+		}
+		s.workers[0].fault = automata.Catch(func() {
+			if run, found := g.starvation(p); found {
+				c.refute(s, p, run)
+			} else if s.stopped() == nil {
+				c.result.Finding(p.Name).Verdict = Proved
+			}
+		})
+	}
+}
+
+// toFault returns a shortest run in which the user's code fails.
+func (s *search) toFault() automata.Schedule {
+	var last []hop
+	w, found := s.reach(func(x *expander, state uint32) bool {
+		if x.sys.Probe(x.parts()) != nil {
+			return true
+		}
+		for _, e := range x.edgesOf(state) {
+			if e.to == faulty {
+				last = []hop{{state, e}}
+				return true
+			}
+		}
+		return false
+	})
+	if !found {
+		w.start = s.origins[0].state
+	}
+	w.hops = append(w.hops, last...)
+	return s.schedule(w, automata.WellBehaved)
+}
+
+// reportFault ends the check.
+func (c *checking) reportFault(run automata.Schedule, fault *automata.Fault) error {
+	c.halted = true
+	return c.result.Blame(c.base, run, c.memo, fault)
+}
