@@ -1,0 +1,131 @@
+// Package fuzz runs a model through random schedules, at sizes far beyond a
+// search, and shrinks what fails.
+package fuzz
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// The defaults of [Options].
+const (
+	DefaultRuns = 1000
+	DefaultSeed = 1
+)
+
+// Options adjust a campaign. The zero value is a good start.
+type Options struct {
+	// Settings override the model's large defaults.
+	Settings spec.Settings
+	// Properties names those to check. If empty, all are.
+	Properties []string
+	// Seed decides every run, and its settings too.
+	Seed uint64
+	Runs int
+	// Shard and Shards, if set, pick every Shards-th run from the Shard-th, counted from 1.
+	Shard, Shards int
+	// Workers is the number of goroutines, by default one for each core. Results do not depend on it.
+	Workers int
+	// Progress, if set, is called now and then with the number of runs so far.
+	Progress func(runs int64)
+}
+
+// Run makes random runs until all are done, shortly after one fails, or until the
+// context ends. An error means bad input; all else is in the result.
+func Run(ctx context.Context, model spec.Model, o Options) (*checker.Result, error) {
+	began := time.Now()
+	o.Seed, o.Runs, o.Workers = cmp.Or(o.Seed, DefaultSeed), cmp.Or(o.Runs, DefaultRuns), cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	if o.Shards == 0 {
+		o.Shard, o.Shards = 1, 1
+	}
+	if o.Runs < 1 || o.Workers < 1 || o.Shard < 1 || o.Shard > o.Shards {
+		return nil, fmt.Errorf("runs and workers must be positive, and the shard from 1 to %d", o.Shards)
+	}
+	c := &campaign{Options: o, model: model}
+	var err error
+	if c.sys, err = model.Compile(spec.Large, o.Settings); err != nil {
+		return nil, err
+	}
+	if c.result, c.properties, err = checker.NewResult(c.sys, checker.ModeFuzz, o.Properties); err != nil {
+		return nil, err
+	}
+	c.halt.Store(ctx.Err() != nil)
+	defer context.AfterFunc(ctx, func() { c.halt.Store(true) })()
+	c.best = make([]best, len(c.properties))
+	if c.audit() {
+		c.playAll()
+	}
+	if err := c.conclude(ctx); err != nil {
+		return nil, fmt.Errorf("%s: %w", model.Name, err)
+	}
+	c.result.Conclude(time.Since(began))
+	return c.result, nil
+}
+
+// A campaign is many runs of one system.
+type campaign struct {
+	Options
+	model      spec.Model
+	sys        *automata.System
+	properties []automata.Property
+	result     *checker.Result
+	halt       atomic.Bool
+
+	events   [automata.NumKinds]int64
+	best     []best             // by property
+	failures map[string]failure // the first of each property
+	memo     *automata.Memo     // the one that met a fault, if any did
+	finished bool               // every run was made
+	stalled  bool               // a run got stuck for no reason that a handler explains
+}
+
+// best sums up a property's scores, with the run that had the highest.
+type best struct {
+	score
+	run int
+}
+
+// Live objects run unchecked, so a campaign starts with a little work under the checks of a search.
+const (
+	auditRuns = 8
+	auditWork = 1 << 20
+)
+
+// audit reports whether the user's code seems to be well behaved.
+func (c *campaign) audit() bool {
+	r := newRun(c.sys, c.properties, &c.halt)
+	r.memo, r.maxWork = automata.NewMemo(c.sys), auditWork
+	play := func() bool {
+		for number := 0; number < auditRuns && r.memo.Work <= auditWork; number++ {
+			if c.blames(r, number) {
+				return false
+			}
+		}
+		return true
+	}
+	sound := play()
+	if r.memo.Work = 0; sound && r.memo.Recheck() {
+		sound = play()
+	}
+	c.result.Omitted = r.memo.Omitted()
+	return sound
+}
+
+// blames plays a run under a memo, and records any fault in the code.
+func (c *campaign) blames(r *run, number int) bool {
+	for _, f := range r.play(c.Seed, number).failures {
+		if f.fault != nil {
+			c.memo, c.failures = r.memo, map[string]failure{f.property: f}
+			return true
+		}
+	}
+	return false
+}

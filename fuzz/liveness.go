@@ -1,0 +1,176 @@
+package fuzz
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// liveness is what a run knows of its leads-to property. Each has assumptions
+// of its own, so runs take them in turn.
+type liveness struct {
+	index    int
+	property *automata.Property // nil if there is none
+	// pending holds, by goal, whether it is pending. Once the run is healed, it
+	// holds whether the goal has been pending ever since.
+	pending []bool
+	waiting int   // how many are
+	global  []int // the goals of no one part
+	byPart  map[int][]int
+	healed  bool
+	quiet   bool // clients have stopped asking
+}
+
+func (r *run) chooseGoals(number int) {
+	var candidates []int
+	for i, p := range r.sys.Properties {
+		if p.Form == automata.LeadsTo {
+			candidates = append(candidates, i)
+		}
+	}
+	if r.liveness = (liveness{}); len(candidates) == 0 {
+		return
+	}
+	r.index = candidates[number%len(candidates)]
+	r.property, r.byPart = &r.sys.Properties[r.index], map[int][]int{}
+	r.pending = make([]bool, len(r.property.Goals))
+	for i, g := range r.property.Goals {
+		if g.Waiter == automata.Nobody {
+			r.global = append(r.global, i)
+		} else {
+			r.byPart[g.Waiter] = append(r.byPart[g.Waiter], i)
+		}
+	}
+}
+
+func (r *run) trackGlobalGoals() {
+	for _, i := range r.global {
+		if r.healed {
+			r.track(i)
+		} else {
+			r.pending[i] = r.property.Goals[i].Pending(r.pending[i], r.world.Parts)
+		}
+	}
+}
+
+func (r *run) track(goal int) {
+	if r.pending[goal] && r.property.Goals[goal].Done(r.world.Parts) {
+		r.pending[goal] = false
+		r.waiting--
+	}
+}
+
+func (r *run) trackAll() {
+	for goal := range r.pending {
+		r.track(goal)
+	}
+}
+
+// calm keeps the actions of a healed run: the fair ones, deliveries, and others' requests.
+func (r *run) calm(part int, actions []automata.Action) []automata.Action {
+	waiter := false
+	for _, goal := range r.byPart[part] {
+		r.track(goal)
+		waiter = waiter || r.pending[goal]
+	}
+	return slices.DeleteFunc(actions, func(a automata.Action) bool {
+		pace := r.property.Pace(r.world.Parts[part], a, waiter)
+		welcome := a.Kind == automata.Deliver || a.Kind == automata.Request && !r.quiet
+		return pace != automata.Fair && (pace != automata.Optional || !welcome)
+	})
+}
+
+// patience is how many steps may pass with nobody served before that is a stall.
+func (r *run) patience() int { return 1000 + 100*len(r.world.Parts) }
+
+func (r *run) startHealing() {
+	for i := range r.pending {
+		if r.pending[i] = r.property.Goals[i].Pending(r.pending[i], r.world.Parts); r.pending[i] {
+			r.waiting++
+		}
+	}
+	r.healed = true
+	r.heal()
+	for part := range r.world.Parts {
+		r.refresh(part)
+	}
+}
+
+// awaitGoals heals the run, and goes on until each pending goal is done.
+func (r *run) awaitGoals() {
+	if r.property == nil || r.halted() {
+		return
+	}
+	r.startHealing()
+	for waiting, since := r.waiting, len(r.log); r.waiting > 0 && len(r.log)-since < r.patience() && r.step(); {
+		if len(r.log)%len(r.world.Parts) == 0 { // another part's step may be what ends a wait
+			r.trackAll()
+		}
+		if r.waiting < waiting {
+			waiting, since = r.waiting, len(r.log)
+		}
+	}
+	if loop, starved := r.takeTurns(); starved {
+		r.fail(failure{property: r.property.Name, suspected: loop == automata.NoLoop})
+		r.outcome.failures[len(r.outcome.failures)-1].run.Loop = loop
+	}
+	r.outcome.scores[r.index].judged = !r.outcome.halted
+}
+
+var stateSeed = maphash.MakeSeed()
+
+// takeTurns settles a stall. It lets every action go in turn, which is fair and
+// has no randomness, so either the waits end or a state tends to repeat. It
+// returns where the cycle starts, or NoLoop if starvation is only suspected.
+func (r *run) takeTurns() (loop int, starved bool) {
+	const morePatience = 4
+	seen := map[uint64]int{}
+	var turn []automata.Action
+	for waiting, since := r.waiting, len(r.log); len(r.log)-since < morePatience*r.patience(); {
+		if r.trackAll(); r.waiting == 0 || r.halted() {
+			return 0, false
+		}
+		if r.waiting < waiting {
+			waiting, since = r.waiting, len(r.log)
+		}
+		key, _ := r.world.Key()
+		state := maphash.String(stateSeed, key)
+		if start, repeated := seen[state]; repeated {
+			return start, true
+		}
+		seen[state] = len(r.log)
+		r.beats.Add(1)
+		for part := range r.world.Parts {
+			turn = append(turn[:0], r.pools.actions[part]...)
+			for _, a := range turn {
+				t := automata.Task{Part: part, Action: a}
+				if slices.Contains(r.pools.actions[part], a) && !r.world.Spent().Has(a.Kind) && r.sys.Allows(r.world.Parts, t) {
+					r.do(t, func(int) int { return 0 })
+				}
+			}
+		}
+	}
+	return automata.NoLoop, true
+}
+
+// starve plays some events, and then takes turns until a goal of the run's one
+// property is shown to starve.
+func (r *run) starve(stem automata.Schedule, quiet bool) (run automata.Schedule, starved bool) {
+	fault := automata.Catch(func() {
+		r.boot(0, automata.Replaying(stem.Boot))
+		for _, e := range stem.Events {
+			if t, ok := r.world.Find(e); ok {
+				r.do(t, automata.Replaying(e.Choices))
+			}
+		}
+		r.quiet = quiet
+		r.startHealing()
+		var loop int
+		if loop, starved = r.takeTurns(); starved {
+			run = r.schedule(len(r.log))
+			run.Loop, starved = loop, loop != automata.NoLoop
+		}
+	})
+	return run, starved && fault == nil
+}

@@ -1,0 +1,195 @@
+package fuzz
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// A run plays random schedules of one system, one after another.
+type run struct {
+	base, sys *automata.System
+	memo      *automata.Memo // nil to run live objects
+	maxWork   int            // of the memo, or 0
+	halt      *atomic.Bool
+	beats     atomic.Int64 // rises with every step
+
+	rng   *rand.Rand
+	world *automata.World
+	swarm
+	pools   pools
+	kinds   automata.Kinds // all that were ever enabled
+	log     []logged
+	choices []int
+	booted  int // how many of the choices were made at the start
+
+	shares  [][]int // by property and part: what it weighs
+	totals  []int   // by property
+	outcome *outcome
+	liveness
+}
+
+type logged struct {
+	task automata.Task
+	end  int // of its choices
+}
+
+// An outcome is what one run found. It depends on nothing but the seed.
+type outcome struct {
+	steps    int64
+	events   [automata.NumKinds]int64
+	scores   []score // by property
+	failures []failure
+	halted   bool
+}
+
+type score struct {
+	outside, unsure, judged bool
+	highest, at             int
+}
+
+// A failure is a run that breaks a property, or is suspected to.
+type failure struct {
+	property  string
+	run       automata.Schedule
+	suspected bool
+	fault     *automata.Fault
+}
+
+func newRun(base *automata.System, properties []automata.Property, halt *atomic.Bool) *run {
+	r := &run{base: base, sys: base.Watching(properties), halt: halt, totals: make([]int, len(properties))}
+	for range properties {
+		r.shares = append(r.shares, make([]int, len(r.sys.Members)))
+	}
+	return r
+}
+
+// play makes the run with the given number: a fault phase, then a healed one.
+func (r *run) play(seed uint64, number int) *outcome {
+	return r.playFrom(rand.NewPCG(seed, uint64(number)), number)
+}
+
+func (r *run) playFrom(source rand.Source, number int) *outcome {
+	r.rng = rand.New(source)
+	r.swarm = newSwarm(r.rng, r.sys)
+	if fault := automata.Catch(func() {
+		r.boot(number, r.rng.IntN)
+		for len(r.log) < r.length && r.step() {
+		}
+		r.measure(true)
+		r.awaitGoals()
+	}); fault != nil {
+		r.fail(failure{property: automata.WellBehaved, fault: fault})
+	}
+	r.outcome.steps = int64(len(r.log))
+	return r.outcome
+}
+
+func (r *run) boot(number int, choose func(int) int) {
+	r.log, r.choices, r.booted = r.log[:0], r.choices[:0], 0
+	r.outcome = &outcome{scores: slices.Repeat([]score{{highest: math.MinInt}}, len(r.totals))}
+	var runner automata.Runner = r.memo
+	if r.memo == nil {
+		runner = automata.NewLive(r.sys)
+	}
+	r.world = automata.NewWorld(r.sys, runner)
+	fault := r.world.Boot(choose)
+	if r.choices, r.booted = append(r.choices, r.world.Choices...), len(r.world.Choices); fault != nil {
+		panic(fault)
+	}
+	r.pools.reset(len(r.sys.Members))
+	r.chooseGoals(number)
+	for part := range r.world.Parts {
+		r.refresh(part)
+	}
+	r.measure(false)
+}
+
+func (r *run) halted() bool {
+	r.outcome.halted = r.outcome.halted || r.halt.Load() || r.maxWork > 0 && r.memo.Work > r.maxWork
+	return r.outcome.halted
+}
+
+// step takes one random step, or returns false if there is none to take.
+func (r *run) step() bool {
+	t, ok := r.pick()
+	if ok = ok && !r.halted(); ok {
+		r.do(t, r.rng.IntN)
+	}
+	return ok
+}
+
+// do takes a step, and judges the new state. It panics with any fault.
+func (r *run) do(t automata.Task, choose func(int) int) {
+	r.beats.Add(1)
+	fault := r.world.Do(t, choose)
+	r.choices = append(r.choices, r.world.Choices...)
+	r.log = append(r.log, logged{t, len(r.choices)})
+	if r.outcome.events[t.Kind]++; fault != nil {
+		panic(fault)
+	}
+	r.refresh(t.Part)
+	for _, h := range r.world.Step.Handed {
+		r.refresh(h.To)
+	}
+	r.measure(false)
+}
+
+// refresh takes in the new state of a part.
+func (r *run) refresh(part int) {
+	state := r.world.Parts[part]
+	for i := range r.sys.Properties {
+		if p := &r.sys.Properties[i]; p.Weighs(part) && !p.Final {
+			share := p.Weigh(state)
+			r.totals[i] += share - r.shares[i][part]
+			r.shares[i][part] = share
+		}
+	}
+	actions := state.Enabled(r.pools.actions[part][:0])
+	if r.healed {
+		actions = r.calm(part, actions)
+	}
+	r.pools.set(part, actions)
+	r.kinds |= r.pools.filled[part]
+}
+
+// measure judges the state: for most properties at every step, and for the final ones once.
+func (r *run) measure(final bool) {
+	for i := range r.sys.Properties {
+		p, s := &r.sys.Properties[i], &r.outcome.scores[i]
+		if p.Final != final || p.Form == automata.LeadsTo || s.outside {
+			continue
+		}
+		measure := r.totals[i]
+		if p.Read != nil || final {
+			measure = p.Measure(r.world.Parts)
+		}
+		if measure > s.highest {
+			s.highest, s.at = measure, len(r.log)
+		}
+		s.judged, s.unsure = true, s.unsure || measure == automata.Unsure
+		if s.outside = p.Outside(measure); s.outside && p.Form != automata.Sometimes {
+			r.fail(failure{property: p.Name})
+		}
+	}
+	r.trackGlobalGoals()
+}
+
+// fail records a failure that the run so far shows.
+func (r *run) fail(f failure) {
+	f.run = r.schedule(len(r.log))
+	r.outcome.failures = append(r.outcome.failures, f)
+}
+
+// schedule names the first steps of the run.
+func (r *run) schedule(steps int) automata.Schedule {
+	run := automata.Schedule{Boot: slices.Clone(r.choices[:r.booted]), Loop: automata.NoLoop}
+	start := r.booted
+	for _, l := range r.log[:steps] {
+		run.Events, start = append(run.Events, r.sys.Event(l.task, r.choices[start:l.end])), l.end
+	}
+	return run
+}

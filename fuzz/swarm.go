@@ -1,0 +1,177 @@
+package fuzz
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// A strategy says which of the enabled actions a run prefers.
+type strategy int
+
+const (
+	uniform  strategy = iota
+	priority          // parts have ranks that change now and then, as in PCT
+	slowNode          // one part rarely moves
+	slowLink          // one link rarely delivers
+	strategies
+)
+
+// A swarm is the settings of one run, drawn from its seed. Runs that differ in
+// kind find more than runs that are all average.
+type swarm struct {
+	strategy strategy
+	length   int // of the fault phase
+	// weights holds a weight for each enabled action of an ordinary kind, and a
+	// chance per step for each kind of disturbance.
+	weights [automata.NumKinds]float64
+	ranks   []uint32 // by part
+	victim  automata.Task
+}
+
+// between draws a number whose logarithm is uniform.
+func between(rng *rand.Rand, low, high float64) float64 {
+	return low * math.Pow(high/low, rng.Float64())
+}
+
+func newSwarm(rng *rand.Rand, sys *automata.System) swarm {
+	parts := len(sys.Members)
+	s := swarm{
+		strategy: strategy(rng.IntN(int(strategies))),
+		length:   int(float64(40+20*parts) * between(rng, 0.25, 8)),
+		victim:   automata.Task{Part: automata.Nobody},
+	}
+	for kind := range automata.NumKinds {
+		switch {
+		case automata.Disturbances.Has(kind):
+			if sys.Faults.Has(kind) && rng.IntN(4) > 0 {
+				s.weights[kind] = between(rng, 0.002, 0.2)
+			}
+		case kind == automata.Deliver:
+			s.weights[kind] = 1
+		default:
+			s.weights[kind] = between(rng, 0.02, 2)
+		}
+	}
+	s.weights[automata.Timer] = between(rng, 0.005, 1)
+	if s.strategy == priority {
+		for range parts {
+			s.ranks = append(s.ranks, rng.Uint32())
+		}
+	}
+	return s
+}
+
+// heal makes the run even-handed. Timers stay slow, as they are in a calm system.
+func (s *swarm) heal() {
+	s.strategy = uniform
+	for kind := range s.weights {
+		s.weights[kind] = 1
+	}
+	s.weights[automata.Timer] = 0.05
+}
+
+// draw picks an action by weight, or returns false if none has any.
+func (r *run) draw() (automata.Task, bool) {
+	var total float64
+	var sums [automata.NumKinds]float64
+	var disturbing automata.Kinds
+	open := r.kinds &^ r.world.Spent()
+	for kinds := open; kinds != 0; kinds &= kinds - 1 {
+		kind := kinds.First()
+		if n := len(r.pools.slots[kind]); r.healed || !automata.Disturbances.Has(kind) {
+			total += r.weights[kind] * float64(n)
+			sums[kind] = total
+		} else if n > 0 && r.weights[kind] > 0 {
+			disturbing |= 1 << kind
+		}
+	}
+	if disturbing != 0 {
+		var chance float64
+		for kinds := disturbing; kinds != 0; kinds &= kinds - 1 {
+			chance += r.weights[kinds.First()]
+		}
+		x := r.rng.Float64()
+		if total == 0 {
+			x *= chance
+		}
+		for kinds := disturbing; kinds != 0 && x < chance; kinds &= kinds - 1 {
+			if x -= r.weights[kinds.First()]; x < 0 {
+				return r.drawOf(kinds.First()), true
+			}
+		}
+	}
+	x := r.rng.Float64() * total
+	for kinds := open; kinds != 0; kinds &= kinds - 1 {
+		if x < sums[kinds.First()] {
+			return r.drawOf(kinds.First()), true
+		}
+	}
+	return automata.Task{}, false
+}
+
+func (r *run) drawOf(kind automata.Kind) automata.Task {
+	return r.pools.task(kind, r.rng.IntN(len(r.pools.slots[kind])))
+}
+
+// pick draws by the strategy, among the actions that the guard allows.
+func (r *run) pick() (automata.Task, bool) {
+	const draws, rivals, victimLasts = 24, 4, 64
+	var best automata.Task
+	found := 0
+	for range draws {
+		t, ok := r.draw()
+		if !ok {
+			return best, false
+		}
+		if !r.sys.Allows(r.world.Parts, t) {
+			continue
+		}
+		switch r.strategy {
+		case priority:
+			if found++; found == 1 || r.ranks[t.Part] > r.ranks[best.Part] {
+				best = t
+			}
+			if found < rivals && !automata.Disturbances.Has(t.Kind) {
+				continue
+			}
+			if automata.Disturbances.Has(t.Kind) && found == 1 {
+				return t, true
+			}
+			if r.rng.IntN(16) == 0 {
+				r.ranks[best.Part] = r.rng.Uint32() >> 4
+			}
+			return best, true
+		case slowNode, slowLink:
+			if t.Kind == automata.Deliver && (r.victim.Part == automata.Nobody || r.rng.IntN(victimLasts+r.length/4) == 0) {
+				r.victim = t
+			}
+			if t.Part == r.victim.Part && !automata.Disturbances.Has(t.Kind) && (r.strategy == slowNode || t.Peer == r.victim.Peer) {
+				best, found = t, 1
+				continue
+			}
+		}
+		return t, true
+	}
+	if found > 0 {
+		return best, true
+	}
+	return r.pickAny()
+}
+
+// pickAny looks through every action, for when the guard holds most of them back.
+func (r *run) pickAny() (automata.Task, bool) {
+	var tasks []automata.Task
+	for part, actions := range r.pools.actions {
+		for _, a := range actions {
+			if t := (automata.Task{Part: part, Action: a}); !r.world.Spent().Has(a.Kind) && r.sys.Allows(r.world.Parts, t) {
+				tasks = append(tasks, t)
+			}
+		}
+	}
+	if len(tasks) == 0 {
+		return automata.Task{}, false
+	}
+	return tasks[r.rng.IntN(len(tasks))], true
+}

@@ -1,0 +1,139 @@
+package fuzz
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/traces"
+)
+
+// conclude shrinks the failures and gives each property its verdict.
+func (c *campaign) conclude(ctx context.Context) error {
+	r := c.result
+	r.Seed, r.Planned, r.Events = c.Seed, c.Runs, map[string]int64{}
+	if c.Shards > 1 {
+		r.Shard = fmt.Sprintf("%d/%d", c.Shard, c.Shards)
+	}
+	var happened automata.Kinds
+	for kind := range automata.NumKinds {
+		if c.events[kind] > 0 {
+			happened |= automata.KindsOf(kind)
+		}
+		if c.events[kind] > 0 || c.sys.Faults.Has(kind) {
+			r.Events[kind.String()] = c.events[kind]
+		}
+	}
+	if c.finished {
+		r.Notes = checker.NeverHappened(c.sys.Faults &^ happened)
+	}
+	for i := range c.properties {
+		p, f := &c.properties[i], r.Finding(c.properties[i].Name)
+		if failure, failed := c.failures[p.Name]; failed {
+			c.refute(f, p, failure)
+		} else {
+			c.acquit(ctx, f, p, c.best[i])
+		}
+	}
+	if failure, failed := c.failures[automata.WellBehaved]; failed {
+		return c.blame(failure)
+	}
+	return nil
+}
+
+func (c *campaign) shrinker(property string) *shrinker {
+	return &shrinker{model: c.model, property: property, seed: c.Seed, effort: failureEffort, halt: &c.halt}
+}
+
+func (c *campaign) acquit(ctx context.Context, f *checker.Finding, p *automata.Property, b best) {
+	_, faulty := c.failures[automata.WellBehaved]
+	switch {
+	case faulty:
+	case p.Form == automata.Sometimes && b.outside:
+		f.Verdict = checker.Passed
+	case c.stalled:
+		f.Reason = "a run took no step for seconds"
+	case !c.finished && len(c.failures) > 0:
+		f.Reason = "the runs ended after another property failed; check this one alone to go further"
+	case !c.finished:
+		f.Reason = checker.Interruption(ctx).Error()
+	case !b.judged:
+		f.Reason = "there were too few runs for one to judge it"
+	case p.Form == automata.Sometimes:
+		f.Reason = "no run reached this situation"
+	case b.unsure:
+		f.Reason = checker.TooHard
+	default:
+		if f.Verdict = checker.Passed; p.Form == automata.Bound {
+			f.Reached(c.sys, c.worstRun(p, b))
+		}
+	}
+}
+
+// worstRun returns a short run that reaches the highest score: one that breaks a bound just below it.
+func (c *campaign) worstRun(p *automata.Property, b best) automata.Schedule {
+	r := newRun(c.sys, c.properties, &c.halt)
+	r.play(c.Seed, b.run)
+	tighter := *c.sys
+	tighter.Properties = []automata.Property{*p}
+	tighter.Properties[0].Max = b.highest - 1
+	s := c.shrinker(p.Name)
+	s.effort = witnessEffort
+	return s.reduce(specimen{&tighter, r.schedule(min(b.at, len(r.log)))}).run
+}
+
+func (c *campaign) refute(f *checker.Finding, p *automata.Property, failed failure) {
+	s := c.shrinker(p.Name)
+	found, confirmed := s.confirm(c.sys, failed.run)
+	if !confirmed && p.Form == automata.LeadsTo { // a smaller system may repeat a state where this one did not
+		found = s.smallest(specimen{c.sys, failed.run})
+		confirmed = found.sys != c.sys
+	}
+	if confirmed {
+		found = s.shrink(found)
+	} else {
+		found = specimen{c.sys, withoutLoop(failed.run)}
+	}
+	trace, ruling := traces.Record(found.sys, p.Name, found.run, nil)
+	switch f.Attach(trace); {
+	case ruling.Violated:
+		f.Verdict = checker.Violated
+	case p.Form == automata.LeadsTo:
+		trace.Summary = "starvation is suspected: a wait went on for a long time, but no dead end or fair cycle shows that it cannot end"
+	default:
+		trace.Summary = "a run failed and its replay did not, so the code is not deterministic"
+		c.explain(failed.run)
+	}
+	f.Reason = trace.Summary
+}
+
+// explain plays a run that did not repeat under a memo, which may name the handler at fault.
+func (c *campaign) explain(run automata.Schedule) {
+	s := c.shrinker(automata.WellBehaved)
+	s.memo = automata.NewMemo(c.sys)
+	if found, faulty := s.confirm(c.sys, withoutLoop(run)); faulty {
+		c.memo = s.memo
+		c.failures[automata.WellBehaved] = failure{run: found.run, fault: &automata.Fault{Text: "the code is not deterministic"}}
+	}
+}
+
+func withoutLoop(run automata.Schedule) automata.Schedule {
+	run.Loop = automata.NoLoop
+	return run
+}
+
+func (c *campaign) blame(failed failure) error {
+	if failed.fault.Refused {
+		return failed.fault
+	}
+	s, found := c.shrinker(automata.WellBehaved), specimen{c.sys, failed.run}
+	if c.memo == nil || !c.memo.Stuck() {
+		if _, live := s.confirm(c.sys, failed.run); live { // a panic needs no memo to show
+			c.memo = nil
+		}
+		s.memo = c.memo
+		found = s.shrink(found)
+	}
+	return c.result.Blame(found.sys, found.run, c.memo, failed.fault)
+}

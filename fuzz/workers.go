@@ -1,0 +1,122 @@
+package fuzz
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// runsAfterFailure is how many more runs look for failures of other properties.
+const runsAfterFailure = 16
+
+type worker struct {
+	*run
+	playing    atomic.Int64 // the turn in hand plus one, or 0
+	last, idle int64        // for the watchdog
+}
+
+type played struct {
+	turn int
+	*outcome
+}
+
+// number is the run that this shard makes at a turn.
+func (c *campaign) number(turn int) int { return turn*c.Shards + c.Shard - 1 }
+
+// playAll makes the runs. It adds them up in order, so that the result does not
+// depend on which worker was first.
+func (c *campaign) playAll() {
+	turns := (c.Runs - c.Shard + c.Shards) / c.Shards
+	var next atomic.Int64
+	var over atomic.Bool
+	results, done := make(chan played, 4*c.Workers), make(chan struct{})
+	defer close(done)
+	defer over.Store(true)
+	workers := make([]*worker, min(c.Workers, turns))
+	for i := range workers {
+		// A system of its own keeps what Build's closures capture away from other workers.
+		sys, _ := c.model.Compile(spec.Large, c.Settings)
+		properties, _ := sys.Named(c.Properties...)
+		w := &worker{run: newRun(sys, properties, &over)}
+		workers[i] = w
+		go func() {
+			for turn := int(next.Add(1) - 1); turn < turns; turn = int(next.Add(1) - 1) {
+				w.playing.Store(int64(turn) + 1)
+				o := w.play(c.Seed, c.number(turn))
+				w.playing.Store(0)
+				select {
+				case results <- played{turn, o}:
+				case <-done:
+					return
+				}
+			}
+		}()
+	}
+	ticker := time.NewTicker(automata.TickTime)
+	defer ticker.Stop()
+	early := map[int]*outcome{}
+	for turn, last := 0, turns; turn < last; {
+		if o := early[turn]; o != nil {
+			delete(early, turn)
+			c.add(c.number(turn), o)
+			if turn++; len(o.failures) > 0 {
+				last = min(last, turn+runsAfterFailure)
+			}
+			continue
+		}
+		select {
+		case p := <-results:
+			early[p.turn] = p.outcome
+		case <-ticker.C:
+			if c.Progress != nil {
+				c.Progress(c.result.Runs)
+			}
+			if c.halt.Load() || c.stuck(workers, turn) {
+				return
+			}
+		}
+	}
+	c.finished = int(c.result.Runs) == turns
+}
+
+// stuck reports whether the run of the given turn has stopped taking steps. If
+// so it is made again under a memo, which can name the handler.
+func (c *campaign) stuck(workers []*worker, turn int) bool {
+	for _, w := range workers {
+		if w.idle++; w.beats.Load() != w.last || w.playing.Load() == 0 {
+			w.last, w.idle = w.beats.Load(), 0
+		}
+		if w.idle > automata.Patience && w.playing.Load() == int64(turn)+1 {
+			r := newRun(c.sys, c.properties, &c.halt)
+			r.memo = automata.NewMemo(c.sys)
+			c.stalled = !c.blames(r, c.number(turn))
+			return true
+		}
+	}
+	return false
+}
+
+func (c *campaign) add(number int, o *outcome) {
+	c.result.Runs++
+	c.result.Steps += o.steps
+	for kind, n := range o.events {
+		c.events[kind] += n
+	}
+	for i, s := range o.scores {
+		b := &c.best[i]
+		if s.judged && (!b.judged || s.highest > b.highest) {
+			b.highest, b.at, b.run = s.highest, s.at, number
+		}
+		b.outside, b.unsure, b.judged = b.outside || s.outside, b.unsure || s.unsure, b.judged || s.judged
+	}
+	for _, f := range o.failures {
+		if first, known := c.failures[f.property]; !known || first.suspected && !f.suspected {
+			if c.failures == nil {
+				c.failures = map[string]failure{}
+			}
+			c.failures[f.property] = f
+		}
+	}
+}
