@@ -1,0 +1,19 @@
+GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
+
+.PHONY: test verify lint deep traces bench
+
+test: ## the quick tests
+	go test ./...
+
+verify: ## check and fuzz the whole catalogue
+	go run ./cmd/roamcheck verify
+
+lint:
+	go vet -tags deep ./...
+	go run $(GOLANGCI_LINT) run
+
+deep: ## the proofs and random runs that are too long for make test
+	go test -tags deep -run Deep -timeout 0 -p 1 -v ./...
+
+traces: ## rewrite the stored counterexamples
+	go test ./impl -run TestCatalogue -update

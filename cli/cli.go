@@ -1,0 +1,109 @@
+// Package cli gives any list of models roamcheck's whole command line.
+//
+//	func main() { cli.Main(myModel) }
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/internal/suggest"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// The exit statuses.
+const (
+	exitHolds = iota
+	exitViolated
+	exitBadInput
+	exitIncomplete
+)
+
+// Main runs the command line on the models, and exits.
+func Main(models ...spec.Model) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+	a := &app{models: models, name: filepath.Base(os.Args[0]), stdout: os.Stdout, stderr: os.Stderr}
+	if err := a.root().ExecuteContext(ctx); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", a.name, plain.Lines(err.Error()))
+		a.status = exitBadInput
+	}
+	os.Exit(a.status)
+}
+
+// app is one invocation.
+type app struct {
+	models []spec.Model
+	name   string
+	stdout io.Writer
+	stderr *os.File
+	status int
+	flags
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   a.name,
+		Short: "Check distributed algorithms through every schedule, or through many random ones",
+		Long: `Check distributed algorithms through every schedule, or through many random ones.
+
+Exit status: 0 proved or passed, 1 violated, 2 bad input, 3 incomplete.`,
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.AddCommand(a.list(), a.verify(), a.check(), a.fuzz(), a.replay(), a.show(), a.cost())
+	return root
+}
+
+func (a *app) printf(format string, args ...any) { _, _ = fmt.Fprintf(a.stdout, format, args...) }
+
+func (a *app) model(name string) (spec.Model, error) {
+	var names []string
+	for _, m := range a.models {
+		if m.Name == name {
+			return m, nil
+		}
+		names = append(names, m.Name)
+	}
+	return spec.Model{}, suggest.Unknown("model", name, names)
+}
+
+// named returns the models with the given names, or all if there are none.
+func (a *app) named(names []string) (models []spec.Model, err error) {
+	if len(names) == 0 {
+		return a.models, nil
+	}
+	for _, name := range names {
+		m, unknown := a.model(name)
+		models, err = append(models, m), errors.Join(err, unknown)
+	}
+	return models, err
+}
+
+// one is the rule for a command that takes a single argument.
+func one(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one %s, and got %d; usage: %s", cmd.Name(), what, len(args), cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// conclude sets the exit status by the worst verdict so far.
+func (a *app) conclude(v checker.Verdict) {
+	if v == checker.Violated {
+		a.status = exitViolated
+	} else if !v.Holds() && a.status == exitHolds {
+		a.status = exitIncomplete
+	}
+}

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/files"
+	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// A listing describes a model.
+type listing struct {
+	Name        string        `json:"name"`
+	Summary     string        `json:"summary"`
+	Expect      string        `json:"expect"`
+	Breaks      string        `json:"breaks,omitempty"`
+	Properties  []string      `json:"properties"`
+	Parameters  spec.Settings `json:"parameters"`
+	Large       spec.Settings `json:"fuzzParameters"`
+	Assumptions []string      `json:"assumptions,omitempty"`
+
+	sys *automata.System
+}
+
+func describe(m spec.Model) (listing, error) {
+	small, err := m.Compile(spec.Small, nil)
+	if err != nil {
+		return listing{}, err
+	}
+	large, err := m.Compile(spec.Large, nil)
+	if err != nil {
+		return listing{}, err
+	}
+	l := listing{
+		Name: m.Name, Summary: m.Summary, Expect: "holds", Breaks: m.Breaks, Properties: small.PropertyNames(),
+		Parameters: small.Settings(), Large: large.Settings(), Assumptions: slices.Clone(small.Assumptions), sys: small,
+	}
+	if m.Breaks != "" {
+		l.Expect = "violated"
+	}
+	for _, p := range small.Properties {
+		for _, a := range p.Assumptions {
+			l.Assumptions = append(l.Assumptions, "for "+p.Name+": "+a)
+		}
+	}
+	return l, nil
+}
+
+func (a *app) list() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "list [MODEL]", Short: "List the models, or the parameters, properties and assumptions of one",
+		ValidArgsFunction: a.completeModels,
+		RunE: func(_ *cobra.Command, args []string) error {
+			models, err := a.named(args)
+			if err != nil {
+				return err
+			}
+			listings := make([]listing, len(models))
+			for i, m := range models {
+				if listings[i], err = describe(m); err != nil {
+					return err
+				}
+			}
+			if a.json {
+				return files.EncodeJSON(a.stdout, struct {
+					Models []listing `json:"models"`
+				}{listings})
+			}
+			return a.table(listRows(listings, len(args) > 0))
+		},
+	}
+	a.addJSONFlag(cmd)
+	return cmd
+}
+
+func listRows(listings []listing, detailed bool) (rows [][]string) {
+	add := func(cells ...string) { rows = append(rows, cells) }
+	if !detailed {
+		add("MODEL", "EXPECTED", "SUMMARY")
+		for _, l := range listings {
+			add(l.Name, l.Expect, l.Summary)
+		}
+		return rows
+	}
+	for _, l := range listings {
+		add(strings.TrimSuffix(l.Name+": "+l.Summary, ": "))
+		if l.Breaks != "" {
+			add("It is expected to violate " + l.Breaks + ".")
+		}
+		add()
+		add("PARAMETER", "CHECK", "FUZZ", "VALUES")
+		for _, p := range l.sys.Parameters {
+			add(p.Name, p.Value, l.Large[p.Name], p.Range)
+		}
+		add()
+		add("PROPERTY", "CLAIM")
+		for _, p := range l.sys.Properties {
+			add(p.Name, p.Claim)
+		}
+		add()
+		for _, assumption := range l.Assumptions {
+			add("assumed " + assumption)
+		}
+	}
+	return rows
+}
+
+// table prints rows in aligned columns.
+func (a *app) table(rows [][]string) error {
+	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	for _, cells := range rows {
+		for i := range cells {
+			cells[i] = plain.Line(cells[i])
+		}
+		_, _ = fmt.Fprintln(w, strings.Join(cells, "\t"))
+	}
+	return w.Flush()
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/traces"
+)
+
+func (a *app) replay() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "replay TRACE", Short: "Run a trace again on today's code", Args: one("trace"),
+		Long: `Run a trace again on today's code.
+
+Exit status: 1 if the violation happens again, 0 if every step ran and it did not,
+3 if some step is no longer possible.`,
+		RunE: func(_ *cobra.Command, args []string) error { return a.runReplay(args[0]) },
+	}
+	a.addJSONFlag(cmd)
+	return cmd
+}
+
+var replayVerdicts = map[traces.Outcome]checker.Verdict{
+	traces.Reproduced: checker.Violated, traces.Gone: checker.Passed, traces.Diverged: checker.Incomplete,
+}
+
+func (a *app) runReplay(path string) error {
+	began := time.Now()
+	trace, err := traces.Load(path)
+	if err != nil {
+		return err
+	}
+	model, err := a.model(trace.Model)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	replay, err := trace.Replay(model)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	finding := &checker.Finding{Name: replay.Trace.Property, Verdict: replayVerdicts[replay.Outcome], Reason: replay.Reason, Path: path}
+	finding.Attach(replay.Trace)
+	a.conclude(finding.Verdict)
+	if !a.json {
+		a.printf("%s\nreplay of %s: %s\n", replay.Trace.Story(), plain.Line(path), replay.Outcome)
+		return nil
+	}
+	result := &checker.Result{
+		Model: model.Name, Mode: checker.ModeReplay, Parameters: trace.Parameters,
+		Steps: int64(*finding.Length), Properties: []*checker.Finding{finding},
+	}
+	result.Conclude(time.Since(began))
+	return a.reportJSON(result)
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/internal/files"
+	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+const verifyRuns = 100
+
+func (a *app) verify() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify [MODEL...]",
+		Short: "Check models at a small size, fuzz them at a large one, and write a report",
+		Long: `Check models at a small size, fuzz them at a large one, and write a report.
+
+With no model it takes them all, and succeeds if each has the verdict expected of
+it: a model that is known to be wrong must be refuted.`,
+		ValidArgsFunction: a.completeModels,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, cancel := a.limited(cmd.Context())
+			defer cancel()
+			return a.runVerify(ctx, args)
+		},
+	}
+	a.addEngineFlags(cmd)
+	a.addCheckFlags(cmd)
+	a.addFuzzFlags(cmd, verifyRuns)
+	return cmd
+}
+
+func (a *app) runVerify(ctx context.Context, names []string) error {
+	models, err := a.named(names)
+	if err != nil {
+		return err
+	}
+	width := len("MODEL")
+	for _, m := range models { // refuse bad input before any work is done
+		sys, err := m.Compile(spec.Small, a.settings)
+		if err == nil {
+			_, _, err = checker.NewResult(sys, checker.ModeCheck, a.properties)
+		}
+		if err != nil {
+			return err
+		}
+		width = max(width, len(m.Name))
+	}
+	row := func(cells ...any) {
+		if !a.json {
+			a.printf("%s\n", plain.Line(strings.TrimSpace(fmt.Sprintf("%-*s  %-5s  %-10s  %-42s  %s", append([]any{width}, cells...)...))))
+		}
+	}
+	row("MODEL", "MODE", "VERDICT", "COVERED", "")
+	var results []*checker.Result
+	for _, m := range models {
+		for _, run := range []engine{a.runCheck, a.runFuzz} {
+			r, err := run(ctx, m)
+			if err != nil {
+				return err
+			}
+			results = append(results, r)
+			verdict, remark := r.Verdict, remarkOn(r)
+			if len(names) == 0 && m.Breaks != "" {
+				verdict, remark = expectBroken(r, m.Breaks)
+			}
+			a.conclude(verdict)
+			if row(r.Model, r.Mode, r.Verdict, r.Coverage(), remark); r.Verdict == checker.Violated {
+				break
+			}
+		}
+	}
+	report := filepath.Join(a.out, "report.md")
+	if err := files.Write(report, func(w io.Writer) error { return checker.WriteMarkdown(w, results) }); err != nil {
+		return err
+	}
+	if a.json {
+		return a.reportJSON(results...)
+	}
+	a.printf("\nThe report and the traces are in %s\n", plain.Line(a.out))
+	return nil
+}
+
+// remarkOn names the first property that has the result's own verdict, unless that holds.
+func remarkOn(r *checker.Result) string {
+	for _, f := range r.Properties {
+		if f.Verdict == r.Verdict && !f.Verdict.Holds() {
+			return f.Name + " " + f.Detail()
+		}
+	}
+	return ""
+}
+
+// expectBroken judges a model that is known to be wrong: all is well if it was refuted.
+func expectBroken(r *checker.Result, property string) (checker.Verdict, string) {
+	switch f := r.Finding(property); {
+	case f == nil || f.Verdict == checker.Incomplete:
+		return checker.Incomplete, "should violate " + property + "; " + remarkOn(r)
+	case f.Verdict == checker.Violated:
+		return checker.Proved, fmt.Sprintf("as expected: %s in %s", property, plain.Count(*f.Length, "step"))
+	}
+	return checker.Violated, "NOT AS EXPECTED: it should violate " + property
+}

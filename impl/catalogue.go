@@ -1,0 +1,18 @@
+// Package impl is the catalogue of the algorithms that come with roamcheck.
+package impl
+
+import (
+	"slices"
+
+	"github.com/roamcheck/roamcheck/impl/classic"
+	"github.com/roamcheck/roamcheck/impl/tracking"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// Catalogue lists every model.
+func Catalogue() []spec.Model {
+	return slices.Concat(
+		tracking.Models(),
+		classic.Models(),
+	)
+}

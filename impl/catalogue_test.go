@@ -1,0 +1,52 @@
+package impl_test
+
+import (
+	"flag"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/roamcheck/roamcheck"
+	"github.com/roamcheck/roamcheck/impl"
+	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/traces"
+)
+
+var update = flag.Bool("update", false, "rewrite the stored counterexamples")
+
+func storedPath(m spec.Model) string {
+	return filepath.Join("..", "traces", "counterexamples", plain.FileName(m.Name)+".json")
+}
+
+func TestCatalogue(t *testing.T) {
+	for _, m := range impl.Catalogue() {
+		t.Run(m.Name, func(t *testing.T) {
+			if m.Breaks == "" {
+				roamcheck.Verify(t, m, roamcheck.Runs(30))
+				return
+			}
+			shortest := roamcheck.Check(t, m, roamcheck.Only(m.Breaks)).Finding(m.Breaks).Trace
+			if t.Failed() {
+				return
+			}
+			if *update {
+				if err := shortest.Save(storedPath(m)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			stored, err := traces.Load(storedPath(m))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(stored, shortest, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(spec.Note{}, "Value")); diff != "" {
+				t.Errorf("the stored counterexample is out of date; run make traces (-stored +found):\n%s", diff)
+			}
+			if replay, err := stored.Replay(m); err != nil || replay.Outcome != traces.Reproduced {
+				t.Errorf("replay = %+v, %v; want it reproduced", replay, err)
+			}
+		})
+	}
+}

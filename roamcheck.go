@@ -1,0 +1,134 @@
+// Package roamcheck checks a model of a distributed system from go test.
+//
+//	func TestLock(t *testing.T) { roamcheck.Verify(t, lockModel) }
+//
+// Each property is a subtest. A failure prints the story of a short run that
+// breaks it, the path of its trace, and the command that repeats it. A model with
+// [spec.Model.Breaks] set passes only if that property is refuted.
+//
+// The test binary gains two flags. With -roamcheck.update, the trace of each
+// failure is kept under testdata/roamcheck, and is replayed first from then on.
+// With -roamcheck.replay=FILE, only that trace is run, as a debugger would want.
+package roamcheck
+
+import (
+	"context"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/fuzz"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// Verify is [Check] and then, unless that finds a violation, [Fuzz].
+func Verify(t *testing.T, model spec.Model, options ...Option) []*checker.Result {
+	t.Helper()
+	return newTest(t, model, options).run(checker.ModeCheck, checker.ModeFuzz)
+}
+
+// Check searches every schedule at the model's small size. A verdict of
+// incomplete fails the test. The result is nil if only a kept trace was run.
+func Check(t *testing.T, model spec.Model, options ...Option) *checker.Result {
+	t.Helper()
+	return first(newTest(t, model, options).run(checker.ModeCheck))
+}
+
+// Fuzz makes random runs at the model's large size, the same ones every time.
+// Under -short it makes a fifth as many.
+func Fuzz(t *testing.T, model spec.Model, options ...Option) *checker.Result {
+	t.Helper()
+	return first(newTest(t, model, options).run(checker.ModeFuzz))
+}
+
+func first(results []*checker.Result) *checker.Result {
+	if len(results) == 0 {
+		return nil
+	}
+	return results[0]
+}
+
+// A test is one call of Verify, Check or Fuzz.
+type test struct {
+	*testing.T
+	config
+	model spec.Model
+}
+
+func newTest(t *testing.T, model spec.Model, options []Option) *test {
+	if model.Name == "" {
+		model.Name = t.Name()
+	}
+	return &test{t, configure(options), model}
+}
+
+func (t *test) run(modes ...checker.Mode) (results []*checker.Result) {
+	t.Helper()
+	if !t.replayKept() {
+		return nil
+	}
+	for _, mode := range modes {
+		result, err := t.explore(mode)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.judge(result)
+		if results = append(results, result); result.Verdict == checker.Violated {
+			break
+		}
+	}
+	return results
+}
+
+// engines lets one test explore at a time. Each uses every core anyway, and so
+// parallel tests together need no more memory than one.
+var engines sync.Mutex
+
+func (t *test) explore(mode checker.Mode) (*checker.Result, error) {
+	engines.Lock()
+	defer engines.Unlock()
+	ctx := t.Context()
+	if deadline, ok := t.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*8/10) // leave time to report
+		defer cancel()
+	}
+	if mode == checker.ModeCheck {
+		return checker.Check(ctx, t.model, checker.Options{Settings: t.settings, Properties: t.properties, Memory: t.memory})
+	}
+	runs := t.runs
+	if testing.Short() {
+		runs = (runs + 4) / 5
+	}
+	return fuzz.Run(ctx, t.model, fuzz.Options{Settings: t.settings, Properties: t.properties, Seed: t.seed, Runs: runs})
+}
+
+// judge makes a subtest of each property.
+func (t *test) judge(result *checker.Result) {
+	t.Helper()
+	t.Log(result)
+	breaks := t.model.Breaks
+	if breaks != "" && result.Finding(breaks) == nil && len(t.properties) == 0 {
+		t.Errorf("the model should violate %s, but has no such property", breaks)
+	}
+	for _, f := range result.Properties {
+		t.Run(string(result.Mode)+"/"+f.Name, func(sub *testing.T) {
+			sub.Helper()
+			switch {
+			case f.Name == breaks && f.Verdict == checker.Violated:
+				sub.Logf("refuted as expected, %s", f.Detail())
+			case f.Name == breaks:
+				sub.Errorf("should be violated, but is %s: %s", f.Verdict, f.Detail())
+			case breaks != "" && result.Finding(breaks) != nil && f.Name != checker.WellBehaved:
+				sub.Skipf("%s; only %s matters in this model", f.Verdict, breaks)
+			case f.Verdict == checker.Violated:
+				sub.Errorf("\n%s\n%s", f.Trace.Story(), t.keep(result, f))
+			case f.Trace != nil && !f.Verdict.Holds():
+				sub.Errorf("%s: %s\n%s", f.Verdict, f.Reason, t.keep(result, f))
+			case !f.Verdict.Holds():
+				sub.Errorf("%s: %s", f.Verdict, f.Reason)
+			}
+		})
+	}
+}
