@@ -16,6 +16,7 @@ const (
 type config struct {
 	settings   spec.Settings
 	properties []string
+	breaks     string
 	runs       int
 	seed       uint64
 	memory     int64
@@ -43,6 +44,10 @@ func Set[V ~int | ~string](name string, value V) Option {
 
 // Only checks just the named properties.
 func Only(properties ...string) Option { return func(c *config) { c.properties = properties } }
+
+// Breaks turns the test around: it passes only if the property is refuted. It
+// overrides [spec.Model.Breaks].
+func Breaks(property string) Option { return func(c *config) { c.breaks = property } }
 
 // Runs sets the number of random runs, by default 200.
 func Runs(n int) Option { return func(c *config) { c.runs = n } }

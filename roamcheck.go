@@ -12,6 +12,7 @@
 package roamcheck
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"testing"
@@ -57,10 +58,9 @@ type test struct {
 }
 
 func newTest(t *testing.T, model spec.Model, options []Option) *test {
-	if model.Name == "" {
-		model.Name = t.Name()
-	}
-	return &test{t, configure(options), model}
+	c := configure(options)
+	model.Name, model.Breaks = cmp.Or(model.Name, t.Name()), cmp.Or(c.breaks, model.Breaks)
+	return &test{t, c, model}
 }
 
 func (t *test) run(modes ...checker.Mode) (results []*checker.Result) {
