@@ -83,8 +83,11 @@ func (l *Lock) Fenced() *Lock {
 	return l
 }
 
-// Waiting reports whether the node's client waits for a [System.Lock].
+// Waiting reports whether the node's client waits for a [System.Lock] or a [System.Service].
 func (l Local) Waiting() bool {
+	if c, ok := l.Client().(*caller); ok {
+		return c.waiting
+	}
 	c, ok := l.Client().(*lockClient)
 	return ok && c.phase == waiting
 }

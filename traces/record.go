@@ -45,7 +45,7 @@ func Record(sys *automata.System, property string, run automata.Schedule, memo *
 		event.Choices = slices.Clone(w.Choices)
 		t.Steps = append(t.Steps, Step{event, effects})
 	})
-	t.Violation, t.Summary = ruling.Violated, ruling.Reason
+	t.Violation, t.Summary, t.History = ruling.Violated, ruling.Reason, ruling.History
 	if run.Loop != automata.NoLoop && len(t.Steps) == len(run.Events) {
 		t.Loop = &run.Loop
 	}

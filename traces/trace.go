@@ -35,7 +35,12 @@ type Trace struct {
 	// Loop is the number of steps before those that repeat for ever. If that is
 	// all of them, the run stays in its last state. It is nil if the run just ends.
 	Loop *int `json:"loop,omitempty"`
+	// History is the one that is not linearizable, if that is the violation.
+	History *History `json:"history,omitempty"`
 }
+
+// A History is a list of operations, with the longest legal orders of them.
+type History = automata.History
 
 // A Node is a participant. Its role is node, station, host, address or clock.
 type Node struct {

@@ -1,0 +1,140 @@
+package spec
+
+import (
+	"slices"
+
+	"github.com/anishathalye/porcupine"
+
+	"github.com/roamcheck/roamcheck/internal/canon"
+)
+
+// The calls of a register. A node answers Read with Reply{value}, and Write with Reply{}.
+type (
+	// Read asks for the last value written, which at first is 0.
+	Read struct{}
+	// Write replaces the value.
+	Write struct{ Value int }
+)
+
+// The calls of a queue. A node answers Enqueue with Reply{}, and Dequeue with
+// Reply{value}, or with Reply{} if the queue is empty.
+type (
+	// Enqueue adds a value at the back.
+	Enqueue struct{ Value int }
+	// Dequeue takes the value at the front.
+	Dequeue struct{}
+)
+
+// Register gives each node a client that calls [Read] and [Write], and claims linearizable.
+func (s *System) Register(clients []ID) {
+	s.Service(clients, RegisterModel(), func(fresh int) []Event { return []Event{Read{}, Write{fresh}} })
+}
+
+// Queue gives each node a client that calls [Enqueue] and [Dequeue], and claims linearizable.
+func (s *System) Queue(clients []ID) {
+	s.Service(clients, QueueModel(), func(fresh int) []Event { return []Event{Enqueue{fresh}, Dequeue{}} })
+}
+
+// Service gives each node a client that makes one of the calls, waits for the
+// [Reply], and calls again. It claims linearizable. The number fresh is positive,
+// and unlike any other client's and this client's last nine.
+func (s *System) Service(clients []ID, model porcupine.Model, calls func(fresh int) []Event) {
+	menu := &menu{calls}
+	s.Clients(clients, func(id ID) Client { return &caller{menu: menu, fresh: freshValues * (1 + slices.Index(clients, id))} })
+	s.Linearizable(model, nil)
+}
+
+const freshValues = 10
+
+type caller struct {
+	menu    *menu
+	fresh   int
+	waiting bool
+}
+
+type menu struct{ calls func(fresh int) []Event }
+
+func (*menu) EncodeAtom(*canon.Encoder) {}
+
+func (c *caller) String() string { return [...]string{"idle", "waiting"}[one(c.waiting)] }
+
+func (c *caller) Observe(o Observation) {
+	switch o.Event.(type) {
+	case Reply, Crashed:
+		c.waiting = false
+	default:
+		if o.Call {
+			c.waiting, c.fresh = true, c.fresh-c.fresh%freshValues+(c.fresh+1)%freshValues
+		}
+	}
+}
+
+func (c *caller) Calls() (requests, followUps []Event) {
+	if c.waiting {
+		return nil, nil
+	}
+	return c.menu.calls(c.fresh), nil
+}
+
+// RegisterModel specifies a register, on the inputs [Read] and [Write].
+func RegisterModel() porcupine.Model {
+	return porcupine.Model{
+		Init: func() any { return 0 },
+		Step: func(state, input, output any) (bool, any) {
+			if write, ok := input.(Write); ok {
+				return true, write.Value
+			}
+			return output == state, state
+		},
+		Equal: func(a, b any) bool { return a == b },
+	}
+}
+
+// QueueModel specifies a first-in, first-out queue, on the inputs [Enqueue] and [Dequeue].
+func QueueModel() porcupine.Model {
+	return porcupine.Model{
+		Init: func() any { return []int(nil) },
+		Step: func(state, input, output any) (bool, any) {
+			queue := state.([]int)
+			if enqueue, ok := input.(Enqueue); ok {
+				return true, append(slices.Clip(queue), enqueue.Value)
+			}
+			if len(queue) == 0 {
+				return output == nil, queue
+			}
+			return output == queue[0] || output == NoReply{}, queue[1:]
+		},
+		Equal: func(a, b any) bool { return slices.Equal(a.([]int), b.([]int)) },
+	}
+}
+
+// Linearizable claims linearizable for the lock: each [Acquire] takes effect,
+// while its lock is free, between its call and its grant.
+func (l *Lock) Linearizable() *Lock {
+	l.s.Linearizable(porcupine.Model{
+		Init: func() any { return claims(nil) },
+		Step: func(state, input, output any) (bool, any) {
+			held, op := slices.Clone(state.(claims)), input.(Observation)
+			if acquire, ok := op.Event.(Acquire); ok {
+				free := !slices.ContainsFunc(held, func(c claim) bool { return c.key == acquire.Key })
+				held.add(op.Node, acquire.Key)
+				return free && output != NoReply{}, held // a request that was never granted took nothing
+			}
+			held.end(op, holding)
+			return true, held
+		},
+		Equal:             func(a, b any) bool { return slices.Equal(a.(claims), b.(claims)) },
+		DescribeOperation: func(input, _ any) string { return l.s.Printer.Text(input.(Observation).Event) },
+	}, func(o Observation) (input, output any) {
+		switch o.Event.(type) {
+		case Acquire:
+			return o, nil
+		case Granted:
+			return nil, Reply{}
+		case Release, Revoked, Crashed:
+			return o, Reply{}
+		}
+		return nil, nil
+	})
+	return l
+}
