@@ -79,6 +79,8 @@ type Finding struct {
 	Name    string  `json:"name"`
 	Verdict Verdict `json:"verdict"`
 	Claim   string  `json:"claim"`
+	// Situation says that the property names something that must be reached.
+	Situation bool `json:"situation,omitempty"`
 	// Reason says what went wrong, or why the verdict is incomplete.
 	Reason      string   `json:"reason,omitempty"`
 	Assumptions []string `json:"assumptions,omitempty"`
@@ -105,7 +107,9 @@ func NewResult(sys *automata.System, mode Mode, names []string) (*Result, []auto
 	}
 	r := &Result{Model: sys.Model, Mode: mode, Parameters: sys.Settings(), Assumptions: slices.Clone(sys.Assumptions)}
 	for _, p := range properties {
-		r.Properties = append(r.Properties, &Finding{Name: p.Name, Verdict: Incomplete, Claim: p.Claim, Assumptions: p.Assumptions})
+		r.Properties = append(r.Properties, &Finding{
+			Name: p.Name, Verdict: Incomplete, Claim: p.Claim, Situation: p.Form == automata.Sometimes, Assumptions: p.Assumptions,
+		})
 	}
 	return r, properties, nil
 }

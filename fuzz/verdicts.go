@@ -129,7 +129,7 @@ func (c *campaign) blame(failed failure) error {
 	}
 	s, found := c.shrinker(automata.WellBehaved), specimen{c.sys, failed.run}
 	if c.memo == nil || !c.memo.Stuck() {
-		if _, live := s.confirm(c.sys, failed.run); live { // a panic needs no memo to show
+		if failed.fault.Panic {
 			c.memo = nil
 		}
 		s.memo = c.memo

@@ -33,6 +33,11 @@ var budgetNames = map[Kind]string{
 	LinkFail: "link-failures", Drop: "drops", Duplicate: "duplicates", Pause: "pauses",
 }
 
+var networksWith = map[Kind]string{
+	Move: "declare Cellular, or Datagram with Addresses", Disconnect: "declare Cellular, or Datagram with Addresses",
+	Doze: "declare Cellular", Drop: "declare Datagram", Duplicate: "declare Datagram",
+}
+
 type allowance struct {
 	kind  Kind
 	nodes []ID // all if empty
@@ -76,7 +81,7 @@ func (s *system) limit(name string, count int, kinds ...Kind) {
 func (s *system) finishFaults() {
 	for _, a := range s.allowances {
 		s.require(s.network.faults().Has(a.kind) || a.kind == NodeFail || a.kind == Pause,
-			"%s are allowed, but this network has none", budgetNames[a.kind])
+			"%s are allowed, but this network has none: %s", budgetNames[a.kind], networksWith[a.kind])
 		s.Faults |= automata.KindsOf(a.kind)
 		for _, id := range a.nodes {
 			s.site(id).can |= automata.KindsOf(a.kind)
