@@ -14,8 +14,7 @@ type cache struct {
 	moves     []cachedMove
 	handed    []handoff
 	weights   []int32
-	reactions []cachedReaction // open addressing
-	reacted   int
+	reactions []cachedReaction // a small hash table for each entry
 	extras    []*extra
 }
 
@@ -23,9 +22,11 @@ type entry struct {
 	local *local // nil until cached
 	// moves[lo:hi] change the state. moves[hi:end] change nothing.
 	lo, hi, end uint32
-	weights     uint32
-	spent       automata.Kinds
-	fault       bool // weighing it failed
+	// reactions is where its hash table starts, and room is the size of that less one.
+	reactions, room, reacted uint32
+	weights                  uint32 // where they start, or 0 if all are zero
+	spent                    automata.Kinds
+	fault                    bool // weighing it failed
 }
 
 type cachedMove struct {
@@ -36,22 +37,29 @@ type cachedMove struct {
 }
 
 type cachedReaction struct {
-	key         uint64
-	next, extra uint32
+	item, next, extra uint32
 }
 
 func newCache(t *table) cache {
 	return cache{
 		table: t, entries: make([][]entry, len(t.locals)),
-		reactions: make([]cachedReaction, 64), extras: []*extra{nil},
+		reactions: make([]cachedReaction, 1), extras: []*extra{nil}, weights: make([]int32, len(t.sys.Properties)),
 	}
 }
 
 func (c *cache) entry(part int, id uint32) *entry {
+	if e := c.cached(part, id); e != nil {
+		return e
+	}
+	return c.loadEntry(part, id)
+}
+
+// cached is the part of entry that is small enough to be inlined.
+func (c *cache) cached(part int, id uint32) *entry {
 	if entries := c.entries[part]; int(id) < len(entries) && entries[id].local != nil {
 		return &entries[id]
 	}
-	return c.loadEntry(part, id)
+	return nil
 }
 
 func (c *cache) loadEntry(part int, id uint32) *entry {
@@ -59,8 +67,10 @@ func (c *cache) loadEntry(part int, id uint32) *entry {
 		c.entries[part] = append(c.entries[part], make([]entry, missing)...)
 	}
 	l, e := c.table.local(part, id), &c.entries[part][id]
-	*e = entry{local: l, lo: uint32(len(c.moves)), weights: uint32(len(c.weights)), spent: automata.Spent(l.part), fault: l.fault}
-	c.weights = append(c.weights, l.weights...)
+	*e = entry{local: l, lo: uint32(len(c.moves)), spent: automata.Spent(l.part), fault: l.fault}
+	if slices.ContainsFunc(l.weights, func(w int32) bool { return w != 0 }) {
+		e.weights, c.weights = uint32(len(c.weights)), append(c.weights, l.weights...)
+	}
 	for _, idle := range []bool{false, true} {
 		e.hi = uint32(len(c.moves))
 		for _, m := range l.moves {
@@ -93,25 +103,28 @@ func (c *cache) keep(x *extra) uint32 {
 	return uint32(len(c.extras) - 1)
 }
 
-func (c *cache) slot(key uint64) *cachedReaction {
-	mask := uint64(len(c.reactions) - 1)
-	for i := key * 0x9e3779b97f4a7c15 >> 32; ; i++ {
-		if r := &c.reactions[i&mask]; r.key == key || r.key == 0 {
+// slot returns the place of a state's reaction to an item. It is empty if that is not cached.
+func (c *cache) slot(e *entry, item uint32) *cachedReaction {
+	for i := item * 0x9e3779b1 >> 16; ; i++ {
+		if r := &c.reactions[e.reactions+i&e.room]; r.item == item || r.item == 0 {
 			return r
 		}
 	}
 }
 
 func (c *cache) loadReaction(h handoff, id uint32) *cachedReaction {
-	if c.reacted++; 2*c.reacted > len(c.reactions) {
-		old := c.reactions
-		c.reactions = make([]cachedReaction, 2*len(old))
-		for _, r := range slices.DeleteFunc(old, func(r cachedReaction) bool { return r.key == 0 }) {
-			*c.slot(r.key) = r
+	e := c.entry(int(h.part), id)
+	if e.reacted++; e.reacted > e.room {
+		old := c.reactions[e.reactions:][:e.room+1]
+		e.reactions, e.room = uint32(len(c.reactions)), max(2*e.room+1, 3)
+		c.reactions = append(c.reactions, make([]cachedReaction, e.room+1)...)
+		for _, r := range old {
+			if r.item != 0 {
+				*c.slot(e, r.item) = r
+			}
 		}
 	}
-	key, r := reactionKey(h.item, id), c.table.reaction(h, id)
-	slot := c.slot(key)
-	*slot = cachedReaction{key, r.next, c.keep(r.extra)}
+	r, slot := c.table.reaction(h, id), c.slot(e, h.item)
+	*slot = cachedReaction{h.item, r.next, c.keep(r.extra)}
 	return slot
 }

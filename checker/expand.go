@@ -3,6 +3,8 @@ package checker
 import (
 	"math"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/roamcheck/roamcheck/internal/automata"
 )
 
@@ -33,12 +35,14 @@ type expander struct {
 	store *store
 
 	// The state in hand.
-	key     []uint64
-	ids     []uint32
-	current []entry
-	spent   automata.Kinds
-	view    []automata.Part
-	viewed  bool
+	key       []uint64
+	ids       []uint32
+	current   []*entry // may be stale copies, but only in their reactions
+	weighs    bool     // some weight is not zero
+	unweighed bool     // weighing failed
+	spent     automata.Kinds
+	view      []automata.Part
+	viewed    bool
 
 	// detailed asks for edges, those that change nothing too, and for what they owe.
 	detailed bool
@@ -53,14 +57,21 @@ type expander struct {
 	happened   automata.Kinds
 	queue      []handoff
 	ranker
+	_ cpu.CacheLinePad
 }
 
 func newExpander(t *table, s *store) *expander {
 	n := len(t.sys.Members)
 	return &expander{
 		cache: newCache(t), sys: t.sys, store: s,
-		ids: make([]uint32, n), current: make([]entry, n), view: make([]automata.Part, n),
+		ids: private[uint32](n), current: private[*entry](n), view: private[automata.Part](n), queue: private[handoff](0),
 	}
+}
+
+// private makes a slice that shares no cache line with another worker's.
+func private[T any](n int) []T {
+	const padding = 32
+	return make([]T, n+2*padding)[padding : padding+n]
 }
 
 func (x *expander) reset(detailed bool) {
@@ -70,13 +81,21 @@ func (x *expander) reset(detailed bool) {
 
 // load takes a state in hand.
 func (x *expander) load(state uint32) {
-	x.key, x.spent, x.viewed = x.store.key(state), 0, false
-	for part, f := range x.store.fields {
-		id := f.get(x.key)
-		e := x.entry(part, id)
-		x.ids[part], x.current[part] = id, *e
-		x.spent |= e.spent
+	key, fields := x.store.key(state), x.store.fields
+	ids, current := x.ids[:len(fields)], x.current[:len(fields)]
+	var spent automata.Kinds
+	var weights uint32
+	unweighed := false
+	for part, f := range fields {
+		id := f.get(key)
+		e := x.cached(part, id)
+		if e == nil {
+			e = x.loadEntry(part, id)
+		}
+		ids[part], current[part] = id, e
+		spent, weights, unweighed = spent|e.spent, weights|e.weights, unweighed || e.fault
 	}
+	x.key, x.spent, x.weighs, x.unweighed, x.viewed = key, spent, weights != 0, unweighed, false
 }
 
 // parts returns the state in hand as the user's predicates read it.
@@ -95,7 +114,7 @@ func (x *expander) measure(property int) (total int) {
 	if p := &x.sys.Properties[property]; p.Read != nil {
 		return p.Read(x.parts())
 	}
-	for part := range x.current {
+	for part := 0; x.weighs && part < len(x.current); part++ {
 		total += int(x.weights[int(x.current[part].weights)+property])
 	}
 	return total
@@ -103,67 +122,91 @@ func (x *expander) measure(property int) (total int) {
 
 // expand appends the successors of the state in hand to the batch.
 func (x *expander) expand() {
-	guarded, ranked := x.sys.Guarded, false
-	for part := range x.current {
-		e := &x.current[part]
+	key, fields, spent := x.key, x.store.fields, x.spent
+	careful := x.sys.Guarded
+	if x.detailed && x.sys.Lossy {
+		careful = ^automata.Kinds(0)
+	}
+	var happened automata.Kinds
+	for part, e := range x.current {
 		end := e.hi
 		if x.detailed {
 			end = e.end
 		}
 		for i := e.lo; i < end; i++ {
 			m := &x.moves[i]
-			if x.spent.Has(m.kind) {
+			if spent.Has(m.kind) {
 				continue
 			}
-			if x.detailed && x.sys.Lossy {
-				x.owed = append(x.owed, nil)
+			if careful.Has(m.kind) && !x.admit(e, m) {
+				continue
 			}
-			to, start := uint32(held), len(x.batch)
-			if !guarded.Has(m.kind) || x.sys.Guard(x.parts(), e.local.moves[m.id-e.local.moves[0].id].task) {
-				to = x.apply(part, m)
-				x.happened |= 1 << m.kind
+			happened |= 1 << (m.kind & 31)
+			start := len(x.batch)
+			if x.batch = append(x.batch, key[0]); len(key) > 1 {
+				for _, word := range key[1:] { //nolint:staticcheck // faster than a copy, for so few words
+					x.batch = append(x.batch, word)
+				}
+			}
+			next, to := x.batch[start:], uint32(pending)
+			if !fields[part].change(next, x.ids[part], m.next) {
+				x.overflowed, to = true, nowhere
+			} else if m.lo != m.hi || m.extra != 0 {
+				to = x.react(next, m)
 			}
 			if x.detailed {
 				x.edges = append(x.edges, edge{to, m.id})
 			}
-			if ranked = ranked || x.table.ranked.Load(); to != pending {
+			if to != pending {
 				x.batch = x.batch[:start]
-			} else if ranked {
+			} else if x.table.ranked.Load() {
 				x.rerank(start)
 			}
 		}
 	}
+	x.happened |= happened
 }
 
-// apply appends the key after a move, and says whether that is a state.
-func (x *expander) apply(part int, m *cachedMove) uint32 {
-	start, fields := len(x.batch), x.store.fields
-	for _, word := range x.key { //nolint:staticcheck // faster than a copy, for so few words
-		x.batch = append(x.batch, word)
+// admit starts the record of a move that needs care, and reports whether the guard allows it.
+func (x *expander) admit(e *entry, m *cachedMove) bool {
+	if x.detailed && x.sys.Lossy {
+		x.owed = append(x.owed, nil)
 	}
-	next, queue, to := x.batch[start:], x.handed[m.lo:m.hi], uint32(pending)
-	fits := fields[part].change(next, x.ids[part], m.next)
+	moves := e.local.moves
+	allowed := !x.sys.Guarded.Has(m.kind) || x.sys.Guard(x.parts(), moves[m.id-moves[0].id].task)
+	if !allowed && x.detailed {
+		x.edges = append(x.edges, edge{held, m.id})
+	}
+	return allowed
+}
+
+// react hands over a move's items in a key, and says whether the result is a state.
+func (x *expander) react(key []uint64, m *cachedMove) uint32 {
+	queue, to := x.handed[m.lo:m.hi], uint32(pending)
 	if m.extra != 0 {
 		to = x.follow(x.extras[m.extra], to)
 	}
-	for i := 0; i < len(queue) && fits && (to == pending || to == overfull); i++ {
+	for i := 0; i < len(queue) && (to == pending || to == overfull); i++ {
 		h := queue[i]
-		f := fields[h.part]
-		id := f.get(next)
-		r := x.slot(reactionKey(h.item, id))
-		if r.key == 0 {
+		f := x.store.fields[h.part]
+		id := f.get(key)
+		e := x.cached(int(h.part), id)
+		if e == nil {
+			e = x.loadEntry(int(h.part), id)
+		}
+		r := x.slot(e, h.item)
+		if r.item == 0 {
 			r = x.loadReaction(h, id)
 		}
-		fits = f.change(next, id, r.next)
+		if !f.change(key, id, r.next) {
+			x.overflowed = true
+			return nowhere
+		}
 		if r.extra != 0 {
 			to = x.follow(x.extras[r.extra], to)
 			x.queue = append(append(x.queue[:0], queue...), x.extras[r.extra].handed...)
 			queue = x.queue
 		}
-	}
-	if !fits {
-		x.overflowed = true
-		return nowhere
 	}
 	if to == overfull {
 		x.cut++
@@ -190,7 +233,8 @@ func (x *expander) follow(more *extra, to uint32) uint32 {
 // resolve looks up the batch, so that no edge is pending.
 func (x *expander) resolve() {
 	s, n := x.store, 0
-	x.hashes = s.warm(x.batch, x.hashes[:0])
+	x.hashes = s.hashAll(x.hashes[:0], x.batch)
+	s.warm(x.hashes)
 	for i := range x.edges {
 		if x.edges[i].to == pending {
 			x.edges[i].to, _ = s.find(x.batch[n*s.words:(n+1)*s.words], x.hashes[n])

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/internal/canon"
 )
@@ -41,6 +43,7 @@ type worker struct {
 	transitions int64
 	cutSteps    int64
 	tallies     []tally // by property
+	_           cpu.CacheLinePad
 }
 
 // A tally sums up the measures of many states.
@@ -184,7 +187,8 @@ func (s *search) visit(w *worker, states span) bool {
 		return false
 	}
 	words := s.store.words
-	w.hashes = s.store.warm(w.batch, w.hashes[:0])
+	w.hashes = s.store.hashAll(w.hashes[:0], w.batch)
+	s.store.warm(w.hashes)
 	for i, h := range w.hashes {
 		if !s.store.insert(w.batch[i*words:(i+1)*words], h, &w.cursor) {
 			return false
@@ -199,10 +203,8 @@ func (s *search) visit(w *worker, states span) bool {
 var errWeighing = &automata.Fault{Text: "a property panicked"}
 
 func (w *worker) judge(open []int) {
-	for part := range w.current {
-		if w.current[part].fault {
-			panic(errWeighing)
-		}
+	if w.unweighed {
+		panic(errWeighing)
 	}
 	for _, i := range open {
 		measure, t := w.measure(i), &w.tallies[i]

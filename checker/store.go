@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"slices"
 	"sync/atomic"
+
+	"golang.org/x/sys/cpu"
 )
 
 // A store holds every state exactly, and numbers them. Many workers may insert
@@ -14,7 +16,9 @@ type store struct {
 	slots      block[uint32] // 0, or a few bits of the hash above the state's number plus one
 	numberMask uint32
 	capacity   uint32
+	_          cpu.CacheLinePad
 	claimed    atomic.Uint32 // numbers handed to workers, a page at a time
+	_          cpu.CacheLinePad
 }
 
 const (
@@ -55,17 +59,30 @@ func equal(a, b []uint64) bool {
 	return true
 }
 
-// warm hashes a batch of keys and reads the memory that finding them will need.
-// The reads do not depend on one another, so their cache misses overlap.
-func (s *store) warm(keys, hashes []uint64) []uint64 {
-	slots := s.slots.data
+// hashAll appends the hash of each key in a batch.
+func (s *store) hashAll(hashes, keys []uint64) []uint64 {
 	for i := 0; i < len(keys); i += s.words {
 		hashes = append(hashes, hash(keys[i:i+s.words]))
 	}
-	for _, h := range hashes {
-		atomic.LoadUint32(&slots[s.home(h)]) // being atomic, it is not optimised away
-	}
 	return hashes
+}
+
+// warm reads the memory that finding a batch of keys will need. The reads do not
+// depend on one another, so their cache misses overlap. Being atomic, they are
+// not optimised away.
+func (s *store) warm(hashes []uint64) {
+	slots, keys := s.slots.data, s.keys.data
+	for _, h := range hashes {
+		atomic.LoadUint32(&slots[s.home(h)])
+	}
+	for _, h := range hashes {
+		v := atomic.LoadUint32(&slots[s.home(h)])
+		state := v&s.numberMask - 1
+		if v&^s.numberMask != uint32(h)&^s.numberMask || v == 0 {
+			state = 0
+		}
+		atomic.LoadUint64(&keys[int(state)*s.words])
+	}
 }
 
 // find returns a key's state, or else the empty slot where it belongs.
@@ -161,7 +178,8 @@ func (s *store) rebuild(capacity int, to layout, pages []span, each func(int, fu
 func (s *store) index(page span) {
 	var buffer [pageSize]uint64
 	slots := s.slots.data
-	hashes := s.warm(s.keys.data[int(page.lo)*s.words:int(page.hi)*s.words], buffer[:0])
+	hashes := s.hashAll(buffer[:0], s.keys.data[int(page.lo)*s.words:int(page.hi)*s.words])
+	s.warm(hashes)
 	for n, h := range hashes {
 		v := uint32(h)&^s.numberMask | (page.lo + uint32(n) + 1)
 		for i := s.home(h); atomic.LoadUint32(&slots[i]) != 0 || !atomic.CompareAndSwapUint32(&slots[i], 0, v); {

@@ -16,13 +16,15 @@ type table struct {
 	sync.Mutex
 	sys  *automata.System
 	memo *automata.Memo
+	// live says that there is a leads-to property, to which even a move that changes nothing matters.
+	live bool
 	// ranked says that some state holds a counter.
 	ranked atomic.Bool
 
 	locals    [][]*local          // by part and number
 	numbers   []map[string]uint32 // by part and encoding
 	moves     []*move
-	items     []automata.Handoff
+	items     []automata.Handoff // from 1
 	itemIDs   map[automata.Handoff]uint32
 	reactions map[uint64]reaction // by reactionKey
 
@@ -68,15 +70,16 @@ type extra struct {
 
 type handoff struct{ part, item uint32 }
 
-func reactionKey(item, state uint32) uint64 { return uint64(item+1)<<32 | uint64(state) }
+func reactionKey(item, state uint32) uint64 { return uint64(item)<<32 | uint64(state) }
 
 func newTable(sys *automata.System, memo *automata.Memo) *table {
 	t := &table{
 		sys: sys, memo: memo, locals: make([][]*local, len(sys.Members)),
-		itemIDs: map[automata.Handoff]uint32{}, reactions: map[uint64]reaction{},
+		items: make([]automata.Handoff, 1), itemIDs: map[automata.Handoff]uint32{}, reactions: map[uint64]reaction{},
 		encoder: canon.Encoder{Schema: sys.Printer.Schema, Tree: true},
 		copier:  canon.Copier{Schema: sys.Printer.Schema, Tree: true},
 	}
+	t.live = slices.ContainsFunc(sys.Properties, func(p automata.Property) bool { return p.Form == automata.LeadsTo })
 	t.step = automata.Step{System: sys, Runner: memo, Choose: t.odometer.Choose}
 	for range sys.Members {
 		t.numbers = append(t.numbers, map[string]uint32{})
@@ -120,8 +123,11 @@ func (t *table) local(part int, id uint32) *local {
 	t.actions = l.part.Enabled(t.actions[:0])
 	for _, a := range t.actions {
 		for more := true; more; more = t.odometer.Advance() {
-			m := &move{id: uint32(len(t.moves)), task: automata.Task{Part: part, Action: a}, from: l}
-			m.reaction = t.run(part, id, func(p automata.Part) { t.sys.Move(p, a, &t.step) })
+			r := t.run(part, id, func(p automata.Part) { t.sys.Move(p, a, &t.step) })
+			if r == (reaction{next: id}) && !t.live {
+				continue
+			}
+			m := &move{reaction: r, id: uint32(len(t.moves)), task: automata.Task{Part: part, Action: a}, from: l}
 			if len(t.odometer.Choices) > 0 {
 				m.choices = slices.Clone(t.odometer.Choices)
 			}

@@ -1,0 +1,162 @@
+package fuzz_test
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/fuzz"
+	"github.com/roamcheck/roamcheck/impl/tracking"
+	"github.com/roamcheck/roamcheck/internal/toy"
+	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/traces"
+)
+
+func campaign(t *testing.T, model spec.Model, o fuzz.Options, want checker.Verdict) *checker.Result {
+	t.Helper()
+	r, err := fuzz.Run(t.Context(), model, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Verdict != want {
+		t.Fatalf("want %s:\n%v", want, r)
+	}
+	for _, f := range r.Properties {
+		if f.Verdict == checker.Violated {
+			if replay, err := f.Trace.Replay(model); err != nil || replay.Outcome != traces.Reproduced {
+				t.Errorf("replay of %s = %+v, %v", f.Name, replay, err)
+			}
+		}
+	}
+	return r
+}
+
+func TestSeedDecidesAllWhateverTheWorkers(t *testing.T) {
+	for want, crashes := range map[checker.Verdict]string{checker.Passed: "0", checker.Violated: "2"} {
+		o := fuzz.Options{Settings: spec.Settings{"nodes": "12", "node-failures": crashes}, Seed: 7, Runs: 40, Workers: 1}
+		first := campaign(t, tracking.Tree, o, want)
+		for _, o.Workers = range []int{2, 8} {
+			r := campaign(t, tracking.Tree, o, want)
+			r.Seconds = first.Seconds
+			if diff := cmp.Diff(first, r, cmp.Comparer(func(a, b *traces.Trace) bool { return a == b || a.Story() == b.Story() })); diff != "" {
+				t.Errorf("1 worker and %d:\n%s", o.Workers, diff)
+			}
+		}
+		if o.Seed++; campaign(t, tracking.Tree, o, want).Steps == first.Steps {
+			t.Error("another seed took the same steps")
+		}
+	}
+}
+
+func TestFailureIsShrunkOnEventsAndParameters(t *testing.T) {
+	o := fuzz.Options{Settings: spec.Settings{"node-failures": "1"}, Properties: []string{"mutual-exclusion"}}
+	trace := campaign(t, tracking.Tree, o, checker.Violated).Finding("mutual-exclusion").Trace
+	if len(trace.Steps) != 6 || trace.Parameters["nodes"] != "2" {
+		t.Errorf("the shortest has 6 steps and 2 nodes:\n%s", trace.Story())
+	}
+}
+
+// A lockServer serves its queue from the front, or wrongly from the back.
+type lockServer struct {
+	queue []spec.ID
+	busy  bool
+	lifo  bool
+}
+
+func (s *lockServer) Handle(ctx spec.Context, event spec.Event) {
+	if _, asks := event.(spec.Acquire); asks {
+		s.queue = append(s.queue, ctx.From())
+	} else {
+		s.busy = false
+	}
+	if s.busy || len(s.queue) == 0 {
+		return
+	}
+	next := 0
+	if s.lifo {
+		next = len(s.queue) - 1
+	}
+	ctx.Send(s.queue[next], spec.Granted{})
+	s.busy, s.queue = true, slices.Delete(s.queue, next, next+1)
+}
+
+func queueing(server lockServer, more func(*spec.Lock)) spec.Model {
+	return toy.Model(func(s *spec.System) {
+		s.Node("server", func(spec.Context) spec.Node { return new(server) })
+		clients := s.Nodes("c", s.Int("nodes", spec.Size{Check: 2, Fuzz: 20, Min: 2}), toy.New(func(ctx spec.Context, _ *toy.Node, e spec.Event) {
+			if grant, ok := e.(spec.Granted); ok {
+				ctx.Emit(grant)
+			} else {
+				ctx.Send(0, e)
+			}
+		}))
+		if lock := s.Lock(clients); more != nil {
+			more(lock)
+		}
+	})
+}
+
+func TestLongQueueIsNotStarvation(t *testing.T) {
+	campaign(t, queueing(lockServer{}, nil), fuzz.Options{Settings: spec.Settings{"nodes": "1500"}, Runs: 3}, checker.Passed)
+}
+
+func TestStarvationAmongOthersWhoKeepAskingIsALasso(t *testing.T) {
+	trace := campaign(t, queueing(lockServer{lifo: true}, nil), fuzz.Options{}, checker.Violated).Finding("starvation-freedom").Trace
+	if trace.Loop == nil || *trace.Loop == len(trace.Steps) || len(trace.Steps) > 40 {
+		t.Errorf("want a short lasso:\n%s", trace.Story())
+	}
+}
+
+func TestStallWithNoRepeatedStateIsOnlySuspected(t *testing.T) {
+	r := campaign(t, toy.Model(func(s *spec.System) {
+		s.Node("a", toy.New(func(ctx spec.Context, n *toy.Node, e spec.Event) {
+			n.N++
+			ctx.SetTimer(0, e)
+		}, "tick"))
+		s.LeadsTo("done", nil, toy.Done)
+	}), fuzz.Options{Runs: 2}, checker.Incomplete)
+	if f := r.Finding("done"); f.Trace == nil || f.Trace.Violation || !strings.Contains(f.Reason, "suspected") {
+		t.Errorf("want a suspicion with its trace:\n%v", r)
+	}
+}
+
+func TestBoundGivesTheWorstValueMet(t *testing.T) {
+	bounded := func(limit int) spec.Model { return queueing(lockServer{}, func(l *spec.Lock) { l.Overtaken(limit) }) }
+	f := campaign(t, bounded(1_000_000), fuzz.Options{Runs: 20}, checker.Passed).Finding("fairness-bound")
+	if *f.Worst < 19 || !strings.Contains(f.Trace.Summary, "its worst") {
+		t.Errorf("the worst is %d, but any of 19 others can go first", *f.Worst)
+	}
+	campaign(t, bounded(*f.Worst-1), fuzz.Options{Runs: 20}, checker.Violated)
+}
+
+func TestUnmetSituationAndTimeLimitAreIncomplete(t *testing.T) {
+	campaign(t, toy.Model(func(s *spec.System) {
+		s.Node("a", toy.New(toy.Idle, "tick"))
+		s.Sometimes("done", toy.Done)
+	}), fuzz.Options{Runs: 5}, checker.Incomplete)
+
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	r, err := fuzz.Run(ctx, tracking.Tree, fuzz.Options{Runs: 1 << 30})
+	if err != nil || r.Verdict != checker.Incomplete || !strings.Contains(r.String(), "time limit") {
+		t.Errorf("%v, %v", r, err)
+	}
+}
+
+func TestShardsMakeTheSameRuns(t *testing.T) {
+	o := fuzz.Options{Settings: spec.Settings{"nodes": "8"}, Runs: 10}
+	whole := campaign(t, tracking.Tree, o, checker.Passed)
+	var runs, steps int64
+	for o.Shards, o.Shard = 3, 1; o.Shard <= o.Shards; o.Shard++ {
+		r := campaign(t, tracking.Tree, o, checker.Passed)
+		runs, steps = runs+r.Runs, steps+r.Steps
+	}
+	if runs != whole.Runs || steps != whole.Steps || whole.Events["link-fail"] == 0 {
+		t.Errorf("the shards made %d runs of %d steps:\n%v", runs, steps, whole)
+	}
+}
