@@ -4,6 +4,7 @@ package impl
 import (
 	"slices"
 
+	"github.com/roamcheck/roamcheck/impl/cellular"
 	"github.com/roamcheck/roamcheck/impl/classic"
 	"github.com/roamcheck/roamcheck/impl/tracking"
 	"github.com/roamcheck/roamcheck/spec"
@@ -12,6 +13,7 @@ import (
 // Catalogue lists every model.
 func Catalogue() []spec.Model {
 	return slices.Concat(
+		cellular.Models(),
 		tracking.Models(),
 		classic.Models(),
 	)
