@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [deep]
+  build-tags: [deep, bench]
   allow-parallel-runners: true
 linters:
   enable: [errorlint, misspell, revive, unconvert, unparam, usetesting]

@@ -9,7 +9,7 @@ verify: ## check and fuzz the whole catalogue
 	go run ./cmd/roamcheck verify
 
 lint:
-	go vet -tags deep ./...
+	go vet -tags deep,bench ./...
 	go run $(GOLANGCI_LINT) run
 
 deep: ## the proofs and random runs that are too long for make test
@@ -17,3 +17,6 @@ deep: ## the proofs and random runs that are too long for make test
 
 traces: ## rewrite the stored counterexamples
 	go test ./impl -run TestCatalogue -update
+
+bench: ## time roamcheck beside its peers; needs Linux, spin and gcc
+	go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 0 ./bench

@@ -21,6 +21,8 @@ const (
 	DefaultSeed = 1
 )
 
+const ballast = 16 << 20
+
 // Options adjust a campaign. The zero value is a good start.
 type Options struct {
 	// Settings override the model's large defaults.
@@ -59,6 +61,8 @@ func Run(ctx context.Context, model spec.Model, o Options) (*checker.Result, err
 	}
 	c.halt.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { c.halt.Store(true) })()
+	// Runs make much garbage and keep little. Untouched ballast makes collections rarer.
+	defer runtime.KeepAlive(make([]byte, ballast))
 	c.best = make([]best, len(c.properties))
 	if c.audit() {
 		c.playAll()

@@ -26,7 +26,8 @@ type nodeActor struct {
 }
 
 func (a *nodeActor) Act(call *automata.Call) {
-	ctx := &context{call: call, actor: a}
+	ctx := contextFor(call)
+	*ctx = context{call: call, actor: a}
 	defer func() { ctx.call = nil }()
 	if call.Tag != inputBoot && call.Tag != inputRestart {
 		a.node.Handle(ctx, call.Event)
@@ -52,6 +53,17 @@ type context struct {
 	call   *automata.Call // nil once the handler has returned
 	actor  *nodeActor
 	raised []canon.Rank // the counters made in this step
+}
+
+// contextFor reuses a context where it may. A new one shows up code that keeps it.
+func contextFor(call *automata.Call) *context {
+	if call.Scratch == nil {
+		return &context{}
+	}
+	if *call.Scratch == nil {
+		*call.Scratch = &context{}
+	}
+	return (*call.Scratch).(*context)
 }
 
 func (c *context) live() *automata.Call {
