@@ -20,6 +20,7 @@ type config struct {
 	runs       int
 	seed       uint64
 	memory     int64
+	unreduced  bool
 }
 
 func configure(options []Option) config {
@@ -57,3 +58,6 @@ func Seed(seed uint64) Option { return func(c *config) { c.seed = seed } }
 
 // Memory sets the bytes that a search may use, by default 2 GiB.
 func Memory(bytes int64) Option { return func(c *config) { c.memory = bytes } }
+
+// Unreduced searches every state, even where nodes prove to be interchangeable.
+func Unreduced() Option { return func(c *config) { c.unreduced = true } }

@@ -95,7 +95,7 @@ func (t *test) explore(mode checker.Mode) (*checker.Result, error) {
 		defer cancel()
 	}
 	if mode == checker.ModeCheck {
-		return checker.Check(ctx, t.model, checker.Options{Settings: t.settings, Properties: t.properties, Memory: t.memory})
+		return checker.Check(ctx, t.model, checker.Options{Settings: t.settings, Properties: t.properties, Memory: t.memory, Unreduced: t.unreduced})
 	}
 	runs := t.runs
 	if testing.Short() {

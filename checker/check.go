@@ -25,6 +25,8 @@ type Options struct {
 	Workers int
 	// Memory is the most bytes to use, by default [DefaultMemory].
 	Memory int64
+	// Unreduced searches every state even where nodes prove to be interchangeable.
+	Unreduced bool
 	// Progress, if set, is called now and then with the number of states so far.
 	Progress func(states int64)
 }
@@ -49,13 +51,12 @@ func Check(ctx context.Context, model spec.Model, o Options) (*Result, error) {
 	}
 	l, stop := watch(ctx, o.Memory, o.Progress)
 	defer stop()
-	c := checking{result: result, base: sys, memo: automata.NewMemo(sys), limits: l, workers: o.Workers}
+	c := checking{result: result, base: sys, memo: automata.NewMemo(sys), limits: l, workers: o.Workers, reduce: !o.Unreduced}
 	for _, group := range groups(properties) {
 		if err := c.check(group); err != nil {
 			return nil, fmt.Errorf("%s: %w", model.Name, err)
 		}
 	}
-	result.Omitted = c.memo.Omitted()
 	result.Conclude(time.Since(began))
 	return result, nil
 }
@@ -80,6 +81,7 @@ type checking struct {
 	memo    *automata.Memo
 	limits  *limits
 	workers int
+	reduce  bool
 	// enough is the number of states at which a search gives up, once something is violated.
 	enough int64
 	// halted says that the user's code has failed.
@@ -106,6 +108,9 @@ func (c *checking) check(group []automata.Property) error {
 	}
 	if group[0].Endless != "" {
 		c.leave(group, errors.New(group[0].Endless))
+		return nil
+	}
+	if c.reduce && len(c.base.Classes) > 0 && c.proveReduced(group) {
 		return nil
 	}
 	for {
@@ -140,7 +145,7 @@ func (c *checking) run(s *search) (again bool, err error) {
 		return true, nil
 	}
 	c.count(s)
-	if s.exhausted && s.fault() == nil {
+	if s.exhausted && s.fault() == nil && !c.memo.Stuck() {
 		c.prove(s)
 	}
 	if s.fault() != nil {
@@ -162,6 +167,7 @@ func (c *checking) count(s *search) {
 	for _, p := range s.table.sys.Properties {
 		c.result.Finding(p.Name).States = s.states
 	}
+	c.result.Omitted = slices.Compact(slices.Sorted(slices.Values(append(c.result.Omitted, s.table.memo.Omitted()...))))
 	if c.result.States == 0 {
 		c.result.States, c.result.Transitions = s.states, s.transitions
 		if s.exhausted {

@@ -57,13 +57,15 @@ type expander struct {
 	happened   automata.Kinds
 	queue      []handoff
 	ranker
+	canonizer
 	_ cpu.CacheLinePad
 }
 
 func newExpander(t *table, s *store) *expander {
 	n := len(t.sys.Members)
 	return &expander{
-		cache: newCache(t), sys: t.sys, store: s,
+		canonizer: canonizer{known: make([][]uint32, n)},
+		cache:     newCache(t), sys: t.sys, store: s,
 		ids: private[uint32](n), current: private[*entry](n), view: private[automata.Part](n), queue: private[handoff](0),
 	}
 }
@@ -161,6 +163,9 @@ func (x *expander) expand() {
 				x.batch = x.batch[:start]
 			} else if x.table.ranked.Load() {
 				x.rerank(start)
+			}
+			if x.table.symmetry != nil {
+				x.canonize(start)
 			}
 		}
 	}

@@ -85,6 +85,13 @@ func (r *Result) String() string {
 			line("  assumed for " + f.Name + ": " + a)
 		}
 	}
+	var reductions []string
+	for _, f := range r.Properties {
+		if f.Reduction != "" && !slices.Contains(reductions, f.Reduction) {
+			reductions = append(reductions, f.Reduction)
+			line("  symmetry, for " + f.Name + ": " + f.Reduction)
+		}
+	}
 	if len(r.Omitted) > 0 {
 		line("  left out of the state: " + strings.Join(r.Omitted, ", "))
 	}

@@ -86,6 +86,8 @@ type Finding struct {
 	Assumptions []string `json:"assumptions,omitempty"`
 	// States is the size of the search that covered this property.
 	States int64 `json:"states,omitempty"`
+	// Reduction says how symmetry was used in that search, or why it was not.
+	Reduction string `json:"reduction,omitempty"`
 	// Worst is the highest value that a bounded quantity reached.
 	Worst *int `json:"worst,omitempty"`
 

@@ -76,7 +76,13 @@ func (s *search) boot() (choices []int, fault *automata.Fault) {
 	for more := true; more && s.stopped() == nil; more = odometer.Advance() {
 		w := automata.NewWorld(t.sys, t.memo)
 		if fault = w.Boot(odometer.Choose); fault == nil {
-			fault = automata.Catch(func() { firsts = append(firsts, t.first(w)) })
+			fault = automata.Catch(func() {
+				ids := t.first(w)
+				if t.symmetry != nil {
+					ids = slices.Clone(s.workers[0].canonical(ids))
+				}
+				firsts = append(firsts, ids)
+			})
 		}
 		if fault != nil {
 			return odometer.Choices, fault
@@ -180,7 +186,9 @@ func (s *search) visit(w *worker, states span) bool {
 				w.expand()
 			}
 		}); fault != nil {
-			w.fault = fault
+			if w.fault = fault; fault == errNoImage {
+				return true // the search is given up
+			}
 		}
 	}
 	if w.overflowed {

@@ -14,8 +14,9 @@ import (
 // Numbers depend on the timing of workers, so no result may depend on them.
 type table struct {
 	sync.Mutex
-	sys  *automata.System
-	memo *automata.Memo
+	sys      *automata.System
+	memo     *automata.Memo
+	symmetry *symmetry // or nil
 	// live says that there is a leads-to property, to which even a move that changes nothing matters.
 	live bool
 	// ranked says that some state holds a counter.
@@ -41,8 +42,9 @@ type local struct {
 	ranks    []canon.Rank
 	expanded bool
 	moves    []*move
-	weights  []int32 // by property
-	fault    bool    // weighing it failed
+	weights  []int32  // by property
+	fault    bool     // weighing it failed
+	images   []uint32 // under a symmetry
 }
 
 // A move is one way in which a part can take an action.
@@ -112,14 +114,8 @@ func (t *table) local(part int, id uint32) *local {
 	if l.expanded {
 		return l
 	}
-	l.expanded, l.weights = true, make([]int32, len(t.sys.Properties))
-	l.fault = nil != automata.Catch(func() {
-		for i := range t.sys.Properties {
-			if p := &t.sys.Properties[i]; p.Weighs(part) {
-				l.weights[i] = int32(p.Weigh(l.part))
-			}
-		}
-	})
+	l.expanded = true
+	t.weigh(part, l)
 	t.actions = l.part.Enabled(t.actions[:0])
 	for _, a := range t.actions {
 		for more := true; more; more = t.odometer.Advance() {
@@ -135,6 +131,20 @@ func (t *table) local(part int, id uint32) *local {
 		}
 	}
 	return l
+}
+
+func (t *table) weigh(part int, l *local) {
+	if l.weights != nil {
+		return
+	}
+	l.weights = make([]int32, len(t.sys.Properties))
+	l.fault = nil != automata.Catch(func() {
+		for i := range t.sys.Properties {
+			if p := &t.sys.Properties[i]; p.Weighs(part) {
+				l.weights[i] = int32(p.Weigh(l.part))
+			}
+		}
+	})
 }
 
 // reaction returns what a state does with an item.

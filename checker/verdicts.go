@@ -36,7 +36,7 @@ func (c *checking) refute(s *search, p *automata.Property, run automata.Schedule
 		c.enough = max(leastAfterViolation, growthAfterViolation*s.states)
 	}
 	if f.Attach(trace); ruling.Violated {
-		f.Verdict, f.Reason = Violated, ruling.Reason
+		f.Verdict, f.Reason, f.Reduction = Violated, ruling.Reason, ""
 		if p.Form == automata.Bound {
 			f.Worst = &ruling.Measure
 		}
@@ -69,8 +69,7 @@ func (c *checking) prove(s *search) {
 			f.Verdict = Proved
 		}
 		if p.Form == automata.Bound {
-			w, _ := s.reach(func(x *expander, _ uint32) bool { return x.measure(i) == t.highest })
-			f.Reached(c.base, s.schedule(w, p.Name))
+			c.showWorst(s, i)
 		}
 	}
 	var g *graph
@@ -92,6 +91,14 @@ func (c *checking) prove(s *search) {
 				c.result.Finding(p.Name).Verdict = Proved
 			}
 		})
+	}
+}
+
+// showWorst attaches a shortest run to the highest measure that a search has met.
+func (c *checking) showWorst(s *search, property int) {
+	name, worst := s.table.sys.Properties[property].Name, s.tally(property).highest
+	if w, found := s.reach(func(x *expander, _ uint32) bool { return x.measure(property) == worst }); found {
+		c.result.Finding(name).Reached(c.base, s.schedule(w, name))
 	}
 }
 

@@ -77,7 +77,8 @@ func (a *app) runCheck(ctx context.Context, m spec.Model) (*checker.Result, erro
 	progress, done := a.progress("check "+m.Name, "states", -1)
 	defer done()
 	return a.saved(checker.Check(ctx, m, checker.Options{
-		Settings: a.settings, Properties: a.properties, Workers: a.workers, Memory: a.memory, Progress: progress,
+		Settings: a.settings, Properties: a.properties, Workers: a.workers, Memory: a.memory,
+		Unreduced: a.reduce == "none", Progress: progress,
 	}))
 }
 

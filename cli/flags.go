@@ -56,7 +56,7 @@ func (a *app) addEngineFlags(cmd *cobra.Command) {
 }
 
 func (a *app) addCheckFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&a.reduce, "reduce", "auto", "none or auto; at present auto reduces nothing either")
+	cmd.Flags().StringVar(&a.reduce, "reduce", "auto", "auto: count states once that differ only in nodes checked to be interchangeable; none: count all")
 	completeWords(cmd, "reduce", "none", "auto")
 }
 

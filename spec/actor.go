@@ -10,9 +10,9 @@ import (
 
 // The tags of an actor's inputs.
 const (
-	inputMessage = automata.MessageTag + iota
-	inputEvent
-	inputBoot
+	inputMessage = automata.MessageTag
+	inputBoot    = automata.BootTag
+	inputEvent   = iota
 	inputRestart
 	inputCall   // a client's call, as it is observed
 	inputOutput // a node's output, as it is observed

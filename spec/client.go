@@ -39,6 +39,7 @@ func (s *System) Clients(nodes []ID, construct func(node ID) Client) {
 		at := s.site(id)
 		s.require(at.client == nil, "%s has two clients", at.name)
 		at.client = &automata.Program{New: func() automata.Actor { return &clientActor{site: at, client: construct(id)} }}
+		at.client.Image = func(swap automata.Swap) *automata.Program { return at.image(swap).client }
 	}
 	s.late = slices.Insert(s.late, 0, func() {
 		if s.requests == nil {
@@ -47,7 +48,7 @@ func (s *System) Clients(nodes []ID, construct func(node ID) Client) {
 	})
 }
 
-// A clientActor answers each input with its calls, as sends to their kind.
+// A clientActor answers each input with the calls that it offers.
 type clientActor struct {
 	site   *site
 	client Client
@@ -59,10 +60,10 @@ func (a *clientActor) Act(call *automata.Call) {
 	}
 	requests, followUps := a.client.Calls()
 	for _, e := range requests {
-		call.Do(automata.Send, int(Request), 0, e)
+		call.Do(automata.Offer, int(Request), 0, e)
 	}
 	for _, e := range followUps {
-		call.Do(automata.Send, int(FollowUp), 0, e)
+		call.Do(automata.Offer, int(FollowUp), 0, e)
 	}
 }
 

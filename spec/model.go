@@ -95,10 +95,12 @@ func (s *System) Node(name string, construct Constructor) ID { return s.node(nam
 
 // Nodes declares n nodes, named by the prefix and a number from 0.
 func (s *System) Nodes(prefix string, n int, construct Constructor) []ID {
-	ids := make([]ID, n)
+	ids, class := make([]ID, n), make([]int, n)
 	for i := range ids {
 		ids[i] = s.node(fmt.Sprint(prefix, i), construct)
+		class[i] = int(ids[i])
 	}
+	s.Classes = append(s.Classes, class)
 	return ids
 }
 
@@ -106,6 +108,7 @@ func (s *system) node(name string, construct Constructor) ID {
 	s.require(construct != nil, "node %q has no constructor", name)
 	at := &site{system: s, name: name, construct: construct}
 	at.program = &automata.Program{New: func() automata.Actor { return &nodeActor{site: at} }}
+	at.program.Image = func(swap automata.Swap) *automata.Program { return at.image(swap).program }
 	at.id = s.member(name, "node", func() automata.Part { return &nodePart{site: at, at: None} })
 	s.sites[at.id] = at
 	return at.id
@@ -155,6 +158,7 @@ func (s *system) finish() {
 	}
 	s.finishFaults()
 	s.finishGuards()
+	s.finishClasses()
 	s.Printer = canon.Printer{Schema: canon.NewSchema(s.omit...), Special: s.nameOf}
 	named := map[string]bool{"": true}
 	for _, m := range s.Members {

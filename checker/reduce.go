@@ -1,0 +1,85 @@
+package checker
+
+import (
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// proveReduced tries to settle a group up to symmetry, and reports whether it did.
+// A violation or a fault is left to the full search, so that every trace is a
+// real run, and is the same with and without the reduction.
+func (c *checking) proveReduced(group []automata.Property) bool {
+	explain := func(text string) {
+		for _, p := range group {
+			c.result.Finding(p.Name).Reduction = text
+		}
+	}
+	classes, err := candidates(c.base, group)
+	if err != nil {
+		explain("searched in full, because " + err.Error())
+	}
+	for len(classes) > 0 {
+		// Renamed states may be unreachable, so what goes wrong in them must stay in a memo of its own.
+		s := newSearch(c.base, group, automata.NewMemo(c.base), c.limits, c.workers)
+		y := newSymmetry(s.table.memo, classes, s.stopped)
+		s.table.symmetry = y
+		clean := s.runReduced()
+		s.store.free()
+		if y.reason != "" {
+			explain("searched in full, because " + y.reason)
+			classes = slices.DeleteFunc(slices.Clone(classes), func(class []int) bool { return slices.Contains(class, y.refuted) })
+			continue
+		}
+		if explain(""); !clean {
+			return false
+		}
+		explain(y.describe(c.base))
+		c.count(s)
+		if !s.exhausted {
+			c.result.Notes = append(c.result.Notes, s.table.diagnose()...)
+			c.leave(group, s.stopped())
+			return true
+		}
+		for _, p := range group {
+			c.result.Finding(p.Name).Verdict = Proved
+		}
+		if group[0].Form == automata.Bound {
+			c.witness(group[0], s.tally(0).highest)
+		}
+		return true
+	}
+	return false
+}
+
+// runReduced searches until the end or a limit, and reports whether it met nothing wrong.
+func (s *search) runReduced() bool {
+	if _, fault := s.boot(); fault != nil {
+		return s.stopped() != nil
+	}
+	for !s.exhausted && s.stopped() == nil {
+		s.advance()
+		broken := slices.ContainsFunc(s.open, func(i int) bool { return s.tally(i).outside })
+		if broken || s.fault() != nil && s.stopped() == nil || !s.table.symmetry.holds() {
+			return false
+		}
+	}
+	return s.stopped() != nil || !s.table.memo.Recheck()
+}
+
+// witness searches in full, but only as far as a bound's worst value, for its trace.
+func (c *checking) witness(p automata.Property, worst int) {
+	f := c.result.Finding(p.Name)
+	f.Worst = &worst
+	s := newSearch(c.base, []automata.Property{p}, c.memo, c.limits, c.workers)
+	defer s.store.free()
+	if _, fault := s.boot(); fault != nil {
+		return
+	}
+	for !s.exhausted && s.stopped() == nil && s.tally(0).highest < worst {
+		s.advance()
+	}
+	if s.tally(0).highest == worst {
+		c.showWorst(s, 0)
+	}
+}

@@ -1,0 +1,132 @@
+package checker
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// A symmetry lets a search keep one state for all that differ only in the names
+// of interchangeable nodes. Every renaming is a product of swaps of neighbours in
+// a class. Each swap is checked against every step of the user's code and every
+// weight, on all states that renaming can lead to.
+type symmetry struct {
+	classes [][]int
+	swaps   []*automata.Renaming // class by class
+	orbits  uint32
+	stopped func() error
+	// refuted is a node of a class that turned out not to be interchangeable.
+	refuted int
+	reason  string
+}
+
+// maxRenamings keeps the search for a state's canonical form worth its cost.
+const maxRenamings = 362_880
+
+// candidates returns the classes to try, or says why a group must be searched in full.
+func candidates(sys *automata.System, group []automata.Property) ([][]int, error) {
+	renamings := 1
+	for _, class := range sys.Classes {
+		for n := 2; n <= len(class) && renamings <= maxRenamings; n++ {
+			renamings *= n
+		}
+	}
+	for _, p := range group {
+		if p.Weigh == nil || p.Final || p.Form == automata.Sometimes {
+			return nil, fmt.Errorf("%s is not known to be symmetric", p.Name)
+		}
+	}
+	switch {
+	case sys.Restricted:
+		return nil, errors.New("a restriction is not known to be symmetric")
+	case renamings > maxRenamings:
+		return nil, errors.New("there are too many ways to rename the nodes")
+	}
+	return sys.Classes, nil
+}
+
+func newSymmetry(memo *automata.Memo, classes [][]int, stopped func() error) *symmetry {
+	y := &symmetry{classes: classes, stopped: stopped, refuted: automata.Nobody}
+	for _, class := range classes {
+		for i := range class[1:] {
+			y.swaps = append(y.swaps, automata.NewRenaming(memo, automata.Swap{A: class[i], B: class[i+1]}))
+		}
+	}
+	return y
+}
+
+func (y *symmetry) refute(swap *automata.Renaming, reason string) {
+	if y.reason == "" {
+		y.refuted, y.reason = swap.A, reason
+	}
+}
+
+// holds checks the steps learnt so far, and reports whether nothing speaks against the symmetry.
+func (y *symmetry) holds() bool {
+	for again := true; again && y.reason == ""; {
+		again = false
+		for _, swap := range y.swaps {
+			worked, fault := swap.Commutes()
+			if again = again || worked; fault != nil {
+				y.refute(swap, fault.Text)
+			}
+		}
+	}
+	return y.reason == ""
+}
+
+func (y *symmetry) describe(sys *automata.System) string {
+	var texts []string
+	for _, class := range y.classes {
+		texts = append(texts, sys.Name(class[0])+" to "+sys.Name(class[len(class)-1]))
+	}
+	return "states are counted up to renaming of " + strings.Join(texts, " and of ") + ", which were checked to be interchangeable"
+}
+
+var errNoImage = &automata.Fault{Text: "a state has no renamed form"}
+
+// images returns a state's orbit, and then its number after each swap. The
+// first call for any state of an orbit works out the whole orbit.
+func (t *table) images(part int, id uint32) []uint32 {
+	t.Lock()
+	defer t.Unlock()
+	first, y := t.locals[part][id], t.symmetry
+	if first.images != nil {
+		return first.images
+	}
+	type place struct {
+		part int
+		*local
+	}
+	y.orbits++
+	enter := func(part int, l *local) place {
+		l.images = make([]uint32, 1+len(y.swaps))
+		l.images[0] = y.orbits
+		t.weigh(part, l)
+		return place{part, l}
+	}
+	for queue := []place{enter(part, first)}; len(queue) > 0; queue = queue[1:] {
+		from := queue[0]
+		for k, swap := range y.swaps {
+			to := swap.Of(from.part)
+			fault := automata.Catch(func() { from.images[1+k] = t.number(to, swap.Part(from.local.part)) })
+			if fault != nil {
+				y.refute(swap, fault.Text)
+			}
+			if y.reason != "" || y.stopped() != nil {
+				panic(errNoImage)
+			}
+			image := t.locals[to][from.images[1+k]]
+			if image.images == nil {
+				queue = append(queue, enter(to, image))
+			}
+			if image.fault || !slices.Equal(image.weights, first.weights) {
+				y.refute(swap, fmt.Sprintf("a property tells %s from %s", t.sys.Name(swap.A), t.sys.Name(swap.B)))
+			}
+		}
+	}
+	return first.images
+}

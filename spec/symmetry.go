@@ -1,0 +1,71 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/canon"
+)
+
+func init() { canon.RegisterName[ID]() }
+
+// A Reorderer keeps IDs in an order that carries no meaning, as a sorted set
+// does. To test whether nodes are interchangeable, a search exchanges their IDs
+// throughout a copy of a state, and then calls Reorder on each value in it that
+// has the method. Without it, such a state just gets searched in full.
+type Reorderer interface{ Reorder() }
+
+// finishClasses keeps the groups of nodes that the network treats alike.
+func (s *system) finishClasses() {
+	_, wired := s.network.(graph)
+	if wired || slices.ContainsFunc(s.Members, func(m automata.Member) bool { return m.Role == "address" }) {
+		s.Classes = nil
+	}
+	s.Classes = slices.DeleteFunc(s.Classes, func(class []int) bool {
+		return len(class) < 2 || slices.ContainsFunc(class, func(id int) bool {
+			first, other := s.sites[class[0]], s.sites[id]
+			return s.Members[id].Role != s.Members[class[0]].Role || first.can != other.can || (first.client == nil) != (other.client == nil)
+		})
+	})
+}
+
+// Renamed returns the site that takes this one's place.
+func (at *site) Renamed(swap automata.Swap, _ automata.Runner) any {
+	if at.construct == nil { // it is a monitor's
+		return at
+	}
+	return at.image(swap)
+}
+
+func (at *site) image(swap automata.Swap) *site { return at.system.sites[swap.Of(int(at.id))] }
+
+// Renamed renames the ends of links, and restores the order of all that is kept sorted.
+func (n *nodePart) Renamed(swap automata.Swap, r automata.Runner) any {
+	for i := range n.inbox {
+		n.inbox[i].from = int32(swap.Of(int(n.inbox[i].from)))
+	}
+	slices.SortStableFunc(n.inbox, func(a, b envelope) int {
+		if a.from != b.from || n.site.system.discipline == FIFO {
+			return cmp.Compare(a.from, b.from)
+		}
+		return r.Compare(a.value, b.value)
+	})
+	slices.SortFunc(n.timers, func(a, b timer) int { return r.Compare(a.value, b.value) })
+	for i, e := range n.unsynced {
+		if e.Op == automata.Send {
+			n.unsynced[i].To = int32(swap.Of(int(e.To)))
+		}
+	}
+	return n
+}
+
+func (set idSet) Reorder() { slices.Sort(set) }
+
+func (cs claims) Reorder() {
+	slices.SortFunc(cs, func(a, b claim) int { return cmp.Compare(a.client, b.client) })
+}
+
+func (ts tallies) Reorder() {
+	slices.SortFunc(ts, func(a, b tally) int { return cmp.Compare(a.client, b.client) })
+}
