@@ -16,6 +16,7 @@ type cache struct {
 	weights   []int32
 	reactions []cachedReaction // a small hash table for each entry
 	extras    []*extra
+	ranks     rankSets
 }
 
 type entry struct {
@@ -25,6 +26,7 @@ type entry struct {
 	// reactions is where its hash table starts, and room is the size of that less one.
 	reactions, room, reacted uint32
 	weights                  uint32 // where they start, or 0 if all are zero
+	ranks                    uint32 // in rankSets
 	spent                    automata.Kinds
 	fault                    bool // weighing it failed
 }
@@ -42,7 +44,7 @@ type cachedReaction struct {
 
 func newCache(t *table) cache {
 	return cache{
-		table: t, entries: make([][]entry, len(t.locals)),
+		table: t, ranks: newRankSets(), entries: make([][]entry, len(t.locals)),
 		reactions: make([]cachedReaction, 1), extras: []*extra{nil}, weights: make([]int32, len(t.sys.Properties)),
 	}
 }
@@ -68,6 +70,9 @@ func (c *cache) loadEntry(part int, id uint32) *entry {
 	}
 	l, e := c.table.local(part, id), &c.entries[part][id]
 	*e = entry{local: l, lo: uint32(len(c.moves)), spent: automata.Spent(l.part), fault: l.fault}
+	if len(l.ranks) > 0 {
+		e.ranks = c.ranks.number(l.ranks)
+	}
 	if slices.ContainsFunc(l.weights, func(w int32) bool { return w != 0 }) {
 		e.weights, c.weights = uint32(len(c.weights)), append(c.weights, l.weights...)
 	}

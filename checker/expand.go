@@ -56,7 +56,7 @@ type expander struct {
 	fault      *automata.Fault
 	happened   automata.Kinds
 	queue      []handoff
-	ranker
+	numbers    []uint32
 	canonizer
 	_ cpu.CacheLinePad
 }

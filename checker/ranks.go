@@ -8,12 +8,60 @@ import (
 	"github.com/roamcheck/roamcheck/internal/canon"
 )
 
-// A ranker is the part of an expander that stores counters by rank.
-type ranker struct {
-	ranks   []canon.Rank
-	numbers []uint32
-	name    []byte
-	forms   map[string][]*form // by the ranks in a state
+// rankSets numbers the sets of ranks that one worker has met. Set 0 holds only zero.
+type rankSets struct {
+	sets    []rankSet
+	numbers map[string]uint32
+	unions  map[uint64]uint32
+}
+
+type rankSet struct {
+	ranks []canon.Rank
+	forms []*form // once it was the set of a whole state
+}
+
+func newRankSets() rankSets {
+	r := rankSets{numbers: map[string]uint32{}, unions: map[uint64]uint32{}}
+	r.number(nil)
+	return r
+}
+
+func (r *rankSets) number(ranks []canon.Rank) uint32 {
+	ranks = automata.SortedRanks(ranks)
+	name, _ := binary.Append(nil, binary.LittleEndian, ranks) // they have a fixed size
+	n, known := r.numbers[string(name)]
+	if !known {
+		n = uint32(len(r.sets))
+		r.numbers[string(name)], r.sets = n, append(r.sets, rankSet{ranks: ranks})
+	}
+	return n
+}
+
+func (r *rankSets) union(a, b uint32) uint32 {
+	if a == 0 || b == 0 || a == b {
+		return max(a, b)
+	}
+	n, known := r.unions[uint64(a)<<32|uint64(b)]
+	if !known {
+		n = r.number(slices.Concat(r.sets[a].ranks, r.sets[b].ranks))
+		r.unions[uint64(a)<<32|uint64(b)] = n
+	}
+	return n
+}
+
+func (r *rankSets) forms(n uint32) []*form {
+	set := &r.sets[n]
+	if set.forms != nil {
+		return set.forms
+	}
+	for _, packed := range automata.Repacked(set.ranks) {
+		f := &form{images: map[[2]uint32]uint32{}}
+		if !slices.Equal(packed, set.ranks) {
+			f.renumber = automata.Renumbering(set.ranks, packed)
+		}
+		set.forms = append(set.forms, f)
+	}
+	return set.forms
 }
 
 // A form is one way of storing the counters of a state.
@@ -24,13 +72,18 @@ type form struct {
 
 // rerank replaces the last key in the batch, which begins at start, by its stored forms.
 func (x *expander) rerank(start int) {
-	x.ranks, x.numbers = append(x.ranks[:0], 0), x.numbers[:0]
+	var set uint32
+	x.numbers = x.numbers[:0]
 	for part, f := range x.store.fields {
 		id := f.get(x.batch[start:])
-		x.numbers, x.ranks = append(x.numbers, id), append(x.ranks, x.entry(part, id).local.ranks...)
+		x.numbers, set = append(x.numbers, id), x.ranks.union(set, x.entry(part, id).ranks)
+	}
+	forms := x.ranks.forms(set)
+	if len(forms) == 1 && forms[0].renumber == nil {
+		return
 	}
 	x.batch = x.batch[:start]
-	for i, form := range x.formsOfRanks() {
+	for i, form := range forms {
 		if x.detailed && i > 0 {
 			x.edges = append(x.edges, x.edges[len(x.edges)-1])
 			if x.sys.Lossy {
@@ -54,30 +107,6 @@ func (x *expander) rerank(start int) {
 			}
 		}
 	}
-}
-
-func (x *expander) formsOfRanks() []*form {
-	slices.Sort(x.ranks)
-	x.ranks, x.name = slices.Compact(x.ranks), x.name[:0]
-	for _, r := range x.ranks {
-		x.name = binary.AppendUvarint(x.name, uint64(r))
-	}
-	forms := x.forms[string(x.name)]
-	if forms != nil {
-		return forms
-	}
-	for _, packed := range automata.Repacked(x.ranks) {
-		f := &form{images: map[[2]uint32]uint32{}}
-		if !slices.Equal(packed, x.ranks) {
-			f.renumber = automata.Renumbering(slices.Clone(x.ranks), packed)
-		}
-		forms = append(forms, f)
-	}
-	if x.forms == nil {
-		x.forms = map[string][]*form{}
-	}
-	x.forms[string(x.name)] = forms
-	return forms
 }
 
 func (x *expander) image(f *form, part int, id uint32) uint32 {
