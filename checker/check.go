@@ -23,7 +23,7 @@ type Options struct {
 	Properties []string
 	// Workers is the number of goroutines, by default one for each core. Results do not depend on it.
 	Workers int
-	// Memory is the most bytes to use, by default [DefaultMemory].
+	// Memory is the most bytes to use, by default [DefaultMemory], and never more than there is.
 	Memory int64
 	// Unreduced searches every state even where nodes prove to be interchangeable.
 	Unreduced bool

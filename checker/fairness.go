@@ -43,6 +43,12 @@ func (h *hunt) offers(state uint32, tasks []uint32, task uint32) (fair, possible
 	return fair, possible
 }
 
+// serves reports whether to take an edge is to do a task, or to put it off.
+func (h *hunt) serves(e edge, tasks []uint32, task uint32) bool {
+	move := e.move &^ renumbered
+	return tasks[move] == task || len(h.excuses) > 0 && slices.Contains(h.excuses[move], task)
+}
+
 // neglected returns a task that is fair in every state, possible in one, and never taken.
 func (h *hunt) neglected(states, tasks []uint32, taken selection) uint32 {
 	h.due = h.due[:0]
@@ -57,9 +63,9 @@ func (h *hunt) neglected(states, tasks []uint32, taken selection) uint32 {
 			fair, met := false, false
 			for i, e := range h.edges(state) {
 				if move := e.move &^ renumbered; tasks[move] == d.task {
-					fair, met = fair || h.pace[move] == automata.Fair, met || taken(state, i, e)
-					d.possible = d.possible || e.real()
+					fair, d.possible = fair || h.pace[move] == automata.Fair, d.possible || e.real()
 				}
+				met = met || h.serves(e, tasks, d.task) && taken(state, i, e)
 			}
 			if fair && !met {
 				if len(states) == 1 && d.possible {

@@ -14,6 +14,7 @@ type graph struct {
 	goals map[*automata.Goal][]uint8 // by state: goalAsked and goalDone
 	// By move: its unit of fairness, and its unit where counters are renumbered.
 	tasks, vagueTasks []uint32
+	excuses           map[uint32][]uint32 // by move: the tasks that it puts off
 	taskIDs           map[automata.Task]uint32
 }
 
@@ -37,7 +38,7 @@ func (g *graph) edges(state uint32) []edge {
 
 func (s *search) graph() *graph {
 	g := &graph{search: s, spans: s.pages(), goals: map[*automata.Goal][]uint8{}, taskIDs: map[automata.Task]uint32{}}
-	g.pages = make([]graphPage, len(g.spans))
+	g.pages, g.excuses = make([]graphPage, len(g.spans)), map[uint32][]uint32{}
 	var goals []*automata.Goal
 	var marks [][]uint8
 	for _, p := range s.table.sys.Properties {
@@ -57,6 +58,9 @@ func (s *search) graph() *graph {
 			vague = task
 		} else if link.Value = nil; link.Head {
 			vague = g.taskID(link)
+		}
+		for _, a := range m.excuses {
+			g.excuses[m.id] = append(g.excuses[m.id], g.taskID(automata.Task{Part: m.task.Part, Action: a}))
 		}
 		g.tasks, g.vagueTasks = append(g.tasks, task), append(g.vagueTasks, vague)
 	}

@@ -74,7 +74,7 @@ func (h *hunt) cycle(start uint32) []hop {
 		var serving []hop
 		detour, found := leg(out.end(), func(state uint32) bool {
 			for i, e := range h.edges(state) {
-				if tasks[e.move&^renumbered] == task && inside(state, i, e) {
+				if h.serves(e, tasks, task) && inside(state, i, e) {
 					serving = []hop{{state, e}}
 					return true
 				}

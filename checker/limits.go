@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -14,13 +15,15 @@ import (
 )
 
 // DefaultMemory is half of what the container, or else the machine, has.
-func DefaultMemory() int64 {
+func DefaultMemory() int64 { return availableMemory() / 2 }
+
+var availableMemory = sync.OnceValue(func() int64 {
 	available, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
 	if err != nil {
-		return 2 << 30
+		return 4 << 30
 	}
-	return int64(available / 2)
-}
+	return int64(available)
+})
 
 // traceBytes is the memory for each state that finding a trace needs. It is
 // always kept free, so that a violation found at the limit is not lost.
@@ -37,7 +40,7 @@ type limits struct {
 
 // watch starts to enforce the limits. The caller must call the function returned.
 func watch(ctx context.Context, memory int64, progress func(int64)) (*limits, func()) {
-	l := &limits{memory: memory, heapWas: heapInUse()}
+	l := &limits{memory: min(memory, availableMemory()/10*9), heapWas: heapInUse()}
 	if ctx.Err() != nil {
 		l.stop(Interruption(ctx))
 	}

@@ -202,6 +202,22 @@ func TestAssumptionsDecideLiveness(t *testing.T) {
 	refuted(t, crashing(of(spec.NodeFail, spec.Finite), of(spec.NodeRecover, spec.Optional)), "dead end")
 }
 
+func TestTimerThatIsRestartedForEverNeedNeverFire(t *testing.T) {
+	watchdog := func(restarts bool) func(*spec.System) {
+		return func(s *spec.System) {
+			s.Node("a", toy.New(func(ctx spec.Context, n *toy.Node, e spec.Event) {
+				if n.Done = n.Done || e == (tock{}); e == (tick{}) && restarts {
+					ctx.SetTimer(0, tock{})
+				}
+				ctx.SetTimer(0, e)
+			}, tick{}, tock{}))
+			s.LeadsTo("done", nil, toy.Done)
+		}
+	}
+	proved(t, watchdog(false))
+	refuted(t, watchdog(true), "repeat for ever")
+}
+
 func TestRestrictionThatHoldsAStepForEverIsADeadEnd(t *testing.T) {
 	restricted := func(open func(spec.State) bool) func(*spec.System) {
 		return func(s *spec.System) {

@@ -39,10 +39,10 @@ type naiveState struct {
 }
 
 type naiveEdge struct {
-	to   int
-	task string
-	pace automata.Pace
-	owes []string
+	to            int
+	task          string
+	pace          automata.Pace
+	owes, excuses []string
 }
 
 func taskName(sys *automata.System, t automata.Task) string {
@@ -103,6 +103,9 @@ func naiveSearch(t *rapid.T, model spec.Model, limit int) *naiveGraph {
 				for _, owed := range w.Step.Owed {
 					e.owes = append(e.owes, taskName(sys, owed))
 				}
+				for _, a := range w.Step.Excused {
+					e.excuses = append(e.excuses, taskName(sys, automata.Task{Part: task.Part, Action: a}))
+				}
 				e.to = number(w, s.boot, append(slices.Clone(s.path), sys.Event(task, choices.Choices)))
 				g.states[i].edges = append(g.states[i].edges, e)
 			}
@@ -149,7 +152,7 @@ func randomSystem(t *rapid.T, nodes int) spec.Model {
 		if line.Send > 0 && (!endless || links == spec.Persistent && (network == "routed" || network == "datagram")) {
 			ctx.Send(spec.ID(line.To), line.Send)
 		}
-		if endless {
+		if line.Rearm {
 			ctx.SetTimer(0, tick{})
 		}
 		if line.Sync && fault == spec.NodeFail && n.N == 2 {
@@ -273,7 +276,7 @@ func (g *naiveGraph) isFair(states []int) bool {
 	for before := -1; before != len(arcs); {
 		before, taken = len(arcs), nil
 		for _, a := range arcs {
-			taken = append(taken, a.task)
+			taken = append(append(taken, a.task), a.excuses...)
 		}
 		arcs = slices.DeleteFunc(arcs, func(a arc) bool {
 			return slices.ContainsFunc(a.owes, func(owed string) bool { return !slices.Contains(taken, owed) })

@@ -54,6 +54,7 @@ type move struct {
 	task    automata.Task
 	from    *local
 	choices []int
+	excuses []automata.Action
 }
 
 // A reaction is the result of a move or of an item.
@@ -126,6 +127,9 @@ func (t *table) local(part int, id uint32) *local {
 			m := &move{reaction: r, id: uint32(len(t.moves)), task: automata.Task{Part: part, Action: a}, from: l}
 			if len(t.odometer.Choices) > 0 {
 				m.choices = slices.Clone(t.odometer.Choices)
+			}
+			if t.live {
+				m.excuses = append(m.excuses, t.step.Excused...)
 			}
 			t.moves, l.moves = append(t.moves, m), append(l.moves, m)
 		}
