@@ -15,14 +15,20 @@ import (
 // for ever. The zero value is the lowest. Counters work with == and as map keys.
 type Counter struct{ n canon.Rank }
 
-// Next returns the counter after c. One step may raise a counter at most twice.
+// OwnCounter returns the lowest counter of a series that is the node's own, such
+// as its sequence numbers. A search does not track how one series lies against
+// another, which saves many states. All are above the zero value.
+func OwnCounter(ctx Context) Counter { return Counter{automata.Origin(int(ctx.Self()) + 1)} }
+
+// Next returns the counter after c. One step may raise a counter at most twice,
+// or once if it comes from [OwnCounter].
 func (c Counter) Next(ctx Context) Counter {
 	if checked, ok := ctx.(*context); ok {
 		chain := 0
 		for slices.Contains(checked.raised, c.n-canon.Rank(chain)) {
 			chain++
 		}
-		if chain+1 >= automata.ExactGaps {
+		if canon.Rank(chain+1) >= automata.Exact(c.n) {
 			panic(fmt.Sprintf("a Counter was raised more than %d times in one step", chain))
 		}
 		checked.raised = append(checked.raised, c.n+1)
@@ -37,10 +43,16 @@ func (c Counter) Compare(d Counter) int { return cmp.Compare(c.n, d.n) }
 func (c Counter) Less(d Counter) bool { return c.n < d.n }
 
 // String is for people only: during a search it shows a rank, not a count.
-func (c Counter) String() string { return strconv.FormatUint(uint64(c.n), 10) }
+// After an @ comes the ID of the node whose series it is in.
+func (c Counter) String() string {
+	if series := automata.Series(c.n); series > 0 {
+		return fmt.Sprintf("%d@%d", c.n-automata.Origin(series), series-1)
+	}
+	return strconv.FormatUint(uint64(c.n), 10)
+}
 
 // MarshalText lets a counter travel on a real network.
-func (c Counter) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+func (c Counter) MarshalText() ([]byte, error) { return strconv.AppendUint(nil, uint64(c.n), 10), nil }
 
 // UnmarshalText reads what MarshalText wrote.
 func (c *Counter) UnmarshalText(text []byte) error {
