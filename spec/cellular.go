@@ -27,6 +27,7 @@ type Left struct {
 
 // A Piggyback is no message of its own. If a host sends one to its station while
 // it handles [Entered] or [Leaving], it rides on the notice, as With.
+// A notice takes one. Any other Piggyback is dropped.
 type Piggyback struct{ With Event }
 
 // Woken is what clients and monitors observe when a message reaches a dozing host.
