@@ -26,16 +26,16 @@ type stationRing struct {
 
 func (d stationRing) declare(w *world) {
 	if d.strategy == proxying {
-		w.layout.proxies = spec.ID(w.Int("areas", spec.Size{Check: min(2, w.stations), Fuzz: min(fuzzAreas, w.stations), Min: 1, Max: w.stations}))
+		w.layout.proxies = w.Int("areas", spec.Size{Check: min(2, w.stations), Fuzz: min(fuzzAreas, w.stations), Min: 1, Max: w.stations})
 	}
 	fairness := scheme(w.Choice("fairness", string(noScheme), string(noScheme), string(perTraversal), string(cumulative)))
 	w.populate(
 		func(ctx spec.Context) spec.Node { return afflict(d.newFixed(ctx, w.layout, fairness), d.flaws) },
-		func(spec.Context) spec.Node { return d.newHost(newBorrower(fairness)) })
+		func(ctx spec.Context) spec.Node { return d.newHost(ctx, newBorrower(fairness)) })
 
 	overtaken, perHost := w.hosts-1, 1
 	if w.mobile() {
-		overtaken, perHost = fairness.bounds(w.layout.ring().size(), w.hosts)
+		overtaken, perHost = fairness.bounds(w.layout.ring().size, w.hosts)
 	}
 	lock := w.lock(or(d.assumes, waiterSettles, restMayStayAway))
 	lock.OvertakenOnceQueued(overtaken, "its request last joined a request queue")
@@ -71,10 +71,10 @@ func (d stationRing) newFixed(ctx spec.Context, l layout, fairness scheme) *fixe
 	return n
 }
 
-func (d stationRing) newHost(b borrower) spec.Node {
+func (d stationRing) newHost(ctx spec.Context, b borrower) spec.Node {
 	switch {
 	case d.strategy != searching:
-		return newInformer(b)
+		return newInformer(ctx, b)
 	case d.host != nil:
 		return d.host(&b)
 	}
@@ -88,7 +88,7 @@ type hostRing struct {
 }
 
 func (d hostRing) declare(w *world) {
-	ring := span{w.layout.stations, w.layout.stations + spec.ID(w.hosts)}
+	ring := span{spec.ID(w.stations), w.hosts}
 	w.populate(
 		func(ctx spec.Context) spec.Node {
 			if ctx.Self() == 0 && !ctx.Restarted() {

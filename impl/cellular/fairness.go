@@ -12,6 +12,14 @@ const (
 	cumulative   scheme = "cumulative"    // a loan adds one to it
 )
 
+// origin is the token's count at the start. Hosts that count for themselves start from the same.
+func (s scheme) origin(ctx spec.Context) spec.Counter {
+	if s == perTraversal {
+		return spec.OwnCounter(ctx)
+	}
+	return spec.Counter{}
+}
+
 // nextTraversal is the token's count when it comes to the first ring node.
 func (s scheme) nextTraversal(ctx spec.Context, traversal spec.Counter) spec.Counter {
 	if s == noScheme {

@@ -1,18 +1,31 @@
 package cellular
 
-import "github.com/roamcheck/roamcheck/spec"
+import (
+	"iter"
 
-// A span is a run of IDs, from first up to but without end.
-type span struct{ first, end spec.ID }
+	"github.com/roamcheck/roamcheck/spec"
+)
 
-func (s span) size() int           { return int(s.end - s.first) }
-func (s span) has(id spec.ID) bool { return s.first <= id && id < s.end }
+// A span is a run of IDs.
+type span struct {
+	first spec.ID
+	size  int
+}
+
+func (s span) has(id spec.ID) bool { return s.first <= id && int(id-s.first) < s.size }
 
 // after returns an ID's successor in a ring over the span.
-func (s span) after(id spec.ID) spec.ID { return s.first + (id+1-s.first)%(s.end-s.first) }
+func (s span) after(id spec.ID) spec.ID { return s.first + (id+1-s.first)%spec.ID(s.size) }
+
+func (s span) all() iter.Seq[spec.ID] {
+	return func(yield func(spec.ID) bool) {
+		for id := s.first; s.has(id) && yield(id); id++ {
+		}
+	}
+}
 
 // A layout numbers the fixed nodes: first the stations, then the proxies if there are any.
-type layout struct{ stations, proxies spec.ID }
+type layout struct{ stations, proxies int }
 
 func (l layout) allStations() span { return span{0, l.stations} }
 
@@ -21,7 +34,7 @@ func (l layout) ring() span {
 	if l.proxies == 0 {
 		return l.allStations()
 	}
-	return span{l.stations, l.stations + l.proxies}
+	return span{spec.ID(l.stations), l.proxies}
 }
 
 // lenderOf returns the ring node that takes the requests made at a station.
@@ -29,11 +42,12 @@ func (l layout) lenderOf(station spec.ID) spec.ID {
 	if l.proxies == 0 {
 		return station
 	}
-	return l.stations + station*l.proxies/l.stations
+	return spec.ID(l.stations + int(station)*l.proxies/l.stations)
 }
 
 // area returns the stations of a proxy.
 func (l layout) area(proxy spec.ID) span {
-	start := func(area spec.ID) spec.ID { return (area*l.stations + l.proxies - 1) / l.proxies }
-	return span{start(proxy - l.stations), start(proxy - l.stations + 1)}
+	start := func(area int) int { return (area*l.stations + l.proxies - 1) / l.proxies }
+	area := int(proxy) - l.stations
+	return span{spec.ID(start(area)), start(area+1) - start(area)}
 }

@@ -11,11 +11,11 @@ import (
 // Models lists each algorithm as repaired, followed by its variants that are wrong.
 func Models() []spec.Model {
 	return slices.Concat(
-		family(RingHosts, hostRingVariants),
-		family(RingSearch, searchVariants),
-		family(RingInform, informVariants),
-		family(RingProxy, proxyVariants),
-		family(ReplicatedRequests, replicatedVariants),
+		family(RingHosts, hostRingCosts, hostRingVariants),
+		family(RingSearch, searchCosts, searchVariants),
+		family(RingInform, informCosts, informVariants),
+		family(RingProxy, proxyCosts, proxyVariants),
+		family(ReplicatedRequests, replicatedCosts, replicatedVariants),
 	)
 }
 
@@ -44,7 +44,8 @@ type variant struct {
 	size                  size
 }
 
-func family(repaired spec.Model, variants []variant) []spec.Model {
+func family(repaired spec.Model, costs func() ([]spec.Table, error), variants []variant) []spec.Model {
+	repaired.Costs = costs
 	models := []spec.Model{repaired}
 	for _, v := range variants {
 		m := model(repaired.Name+"/"+v.name, v.summary, v.design, v.size)

@@ -90,7 +90,7 @@ func (r *replica) update(ctx spec.Context, event spec.Event) {
 		r.wanted.set(e.Host, 0)
 	case submit:
 		r.wanted.set(e.host, e.count)
-		r.ballots = append(r.ballots, ballot{claim: e.claim, awaited: r.stations.size()})
+		r.ballots = append(r.ballots, ballot{claim: e.claim, awaited: r.stations.size})
 		r.broadcast(ctx, copied(e))
 	case copied:
 		priority := 1
@@ -143,7 +143,7 @@ func (r *replica) offer(ctx spec.Context, e entry) {
 }
 
 func (r *replica) broadcast(ctx spec.Context, message spec.Event) {
-	for station := r.stations.first; station < r.stations.end; station++ {
+	for station := range r.stations.all() {
 		ctx.Send(station, message)
 	}
 }

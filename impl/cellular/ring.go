@@ -15,7 +15,10 @@ type (
 	}
 	// locate is a lender's call to its own node, to get a loan to its host.
 	locate   struct{ loan loan }
-	giveBack struct{ lender spec.ID }
+	giveBack struct {
+		host, lender spec.ID
+		stay         spec.Counter
+	}
 	// missed brings back a loan that did not reach its host.
 	missed struct{ host spec.ID }
 )
@@ -49,11 +52,14 @@ func (n *fixedNode) Handle(ctx spec.Context, event spec.Event) {
 		n.lender.regain(ctx, e)
 		n.lender.serve(ctx, &n.lender.grants)
 	case giveBack:
-		if e.lender == ctx.Self() {
-			n.lender.serve(ctx, &n.lender.grants)
-		} else {
+		if e.lender != ctx.Self() {
 			ctx.Send(e.lender, e)
+			return
 		}
+		if n.directory != nil {
+			n.directory.forget(e.host, e.stay)
+		}
+		n.lender.serve(ctx, &n.lender.grants)
 	case locate:
 		if n.directory != nil {
 			ctx.Send(n.directory.latest.get(e.loan.host).at, e.loan)
@@ -89,7 +95,7 @@ type ticket struct {
 
 func newLender(ctx spec.Context, ring span, s scheme) *lender {
 	if ctx.Self() == ring.first && !ctx.Restarted() {
-		ctx.Send(ring.first, token{})
+		ctx.Send(ring.first, token{s.origin(ctx)})
 	}
 	return &lender{ring: ring, scheme: s}
 }
@@ -149,16 +155,27 @@ func newBorrower(s scheme) borrower {
 	return borrower{roamer: newRoamer(), scheme: s, lender: spec.None}
 }
 
+func (h *borrower) ask(ctx spec.Context, stay spec.Counter) {
+	h.send(ctx, request{ctx.Self(), h.accesses, stay})
+	if h.scheme == perTraversal {
+		h.accesses = spec.Counter{} // the loan will overwrite it
+	}
+}
+
+func (h *borrower) finish(ctx spec.Context, stay spec.Counter) {
+	h.send(ctx, giveBack{ctx.Self(), h.lender, stay})
+	h.lender = spec.None
+}
+
 func (h *borrower) Handle(ctx spec.Context, event spec.Event) {
 	switch e := event.(type) {
 	case spec.Acquire:
-		h.send(ctx, request{host: ctx.Self(), accesses: h.accesses})
+		h.ask(ctx, spec.Counter{})
 	case loan:
 		h.lender, h.accesses = e.lender, h.scheme.charge(ctx, h.accesses, e.traversal)
 		ctx.Emit(spec.Granted{})
 	case spec.Release:
-		h.send(ctx, giveBack{h.lender})
-		h.lender = spec.None
+		h.finish(ctx, spec.Counter{})
 	default:
 		h.roam(ctx, e, nil)
 	}

@@ -51,7 +51,7 @@ type cancelsRequests struct{}
 
 func (cancelsRequests) handle(n *fixedNode, ctx spec.Context, event spec.Event, next handler) {
 	if a, ok := event.(answer); ok && a.is == disconnected && n.search.seeks(a.host) {
-		ctx.Send(n.search.loan.lender, giveBack{n.search.loan.lender})
+		ctx.Send(n.search.loan.lender, giveBack{host: a.host, lender: n.search.loan.lender})
 		n.search = newSearch(n.search.scope)
 	} else {
 		next(ctx, event)
@@ -159,7 +159,7 @@ func (popsRequestQueue) handle(n *fixedNode, ctx spec.Context, event spec.Event,
 type servesLatecomers struct{}
 
 func (servesLatecomers) handle(n *fixedNode, ctx spec.Context, event spec.Event, next handler) {
-	if event == (giveBack{ctx.Self()}) {
+	if back, ok := event.(giveBack); ok && back.lender == ctx.Self() {
 		n.lender.admit()
 	}
 	next(ctx, event)

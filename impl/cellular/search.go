@@ -45,7 +45,7 @@ func (s *search) ask(ctx spec.Context, station spec.ID) {
 }
 
 func (s *search) askOthers(ctx spec.Context) {
-	for station := s.scope.first; station < s.scope.end; station++ {
+	for station := range s.scope.all() {
 		if station != ctx.Self() {
 			s.ask(ctx, station)
 		}

@@ -37,6 +37,11 @@ func (t *table[V]) set(host spec.ID, value V) {
 	}
 }
 
+// Reorder implements [spec.Reorderer], so that hosts can be found interchangeable.
+func (t table[V]) Reorder() {
+	slices.SortFunc(t, func(a, b row[V]) int { return cmp.Compare(a.host, b.host) })
+}
+
 // without deletes an element, and returns nil for none so that empty lists are one state.
 func without[S ~[]E, E any](list S, i int) S {
 	if len(list) == 1 {

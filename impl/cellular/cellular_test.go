@@ -1,0 +1,99 @@
+package cellular
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/roamcheck/roamcheck"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+var (
+	repaired     = slices.DeleteFunc(Models(), func(m spec.Model) bool { return m.Breaks != "" })
+	stationRings = []spec.Model{RingSearch, RingInform, RingProxy}
+)
+
+// with turns settings such as "hosts=3 moves=0" into options.
+func with(settings string, others ...roamcheck.Option) []roamcheck.Option {
+	for setting := range strings.FieldsSeq(settings) {
+		name, value, _ := strings.Cut(setting, "=")
+		others = append(others, roamcheck.Set(name, value))
+	}
+	return others
+}
+
+func breaking(m spec.Model, property string) spec.Model {
+	m.Breaks = property
+	return m
+}
+
+// reaches requires that a bound is proved, and that some run comes up to the given figure.
+func reaches(t *testing.T, m spec.Model, settings, property string, want int) {
+	t.Helper()
+	t.Run(m.Name+" "+settings+" "+property, func(t *testing.T) {
+		f := roamcheck.Check(t, m, with(settings, roamcheck.Only(property), roamcheck.Memory(4<<30))...).Finding(property)
+		if f.Worst == nil || *f.Worst != want || f.Trace == nil {
+			t.Errorf("want a run that reaches %d: %s", want, f.Detail())
+		}
+	})
+}
+
+func TestSchemesOnEveryStrategy(t *testing.T) {
+	for _, m := range stationRings {
+		for _, s := range []scheme{perTraversal, cumulative} {
+			t.Run(m.Name+"/"+string(s), func(t *testing.T) {
+				roamcheck.Check(t, m, with("hosts=1 moves=1 disconnects=0 fairness="+string(s))...)
+				roamcheck.Fuzz(t, m, with("fairness="+string(s), roamcheck.Runs(10))...)
+			})
+		}
+	}
+}
+
+func TestCumulativeSchemeCanBeWorseThanNone(t *testing.T) {
+	const settings = "disconnects=0 uplinks=instant "
+	reaches(t, RingSearch, settings+"moves=0", "fairness-bound", 1)
+	reaches(t, RingSearch, settings+"moves=3", "fairness-bound", 2)
+	reaches(t, RingSearch, settings+"moves=3 fairness=cumulative", "fairness-bound", 3)
+}
+
+func TestOneStationAndUnevenAreas(t *testing.T) {
+	for _, m := range repaired {
+		t.Run(m.Name, func(t *testing.T) { roamcheck.Check(t, m, with("stations=1 moves=1 disconnects=0 dozes=1")...) })
+	}
+	roamcheck.Check(t, RingProxy, with("stations=3 areas=2 hosts=1")...)
+}
+
+func TestAreasPartitionTheStations(t *testing.T) {
+	for stations := 1; stations <= 12; stations++ {
+		for proxies := 1; proxies <= stations; proxies++ {
+			l := layout{stations, proxies}
+			for proxy := range l.ring().all() {
+				for station := range l.allStations().all() {
+					if area := l.area(proxy); area.size == 0 || area.has(station) != (l.lenderOf(station) == proxy) {
+						t.Fatalf("%+v: the area of %d is %+v, and the lender of %d is %d", l, proxy, area, station, l.lenderOf(station))
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestLinkFailuresOnlyDelayAndStationFailuresStarve(t *testing.T) {
+	const small = "hosts=1 moves=1 disconnects=0 "
+	for _, m := range repaired {
+		t.Run(m.Name, func(t *testing.T) {
+			roamcheck.Check(t, m, with(small+"link-failures=1")...)
+			roamcheck.Check(t, breaking(m, starvation), with(small+"node-failures=1")...)
+		})
+	}
+}
+
+func TestHostsOfTheSearchRingAreInterchangeable(t *testing.T) {
+	states := func(options ...roamcheck.Option) int64 {
+		return roamcheck.Check(t, RingSearch, with("disconnects=0", append(options, roamcheck.Only(exclusion, oneToken))...)...).States
+	}
+	if reduced, all := states(), states(roamcheck.Unreduced()); reduced > all*6/10 {
+		t.Errorf("%d states up to renaming, of %d", reduced, all)
+	}
+}
