@@ -60,7 +60,7 @@ func (a *app) root() *cobra.Command {
 Exit status: 0 proved or passed, 1 violated, 2 bad input, 3 incomplete.`,
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(a.list(), a.verify(), a.check(), a.fuzz(), a.replay(), a.show(), a.cost())
+	root.AddCommand(a.list(), a.verify(), a.check(), a.fuzz(), a.run(), a.replay(), a.show(), a.cost())
 	return root
 }
 

@@ -1,0 +1,124 @@
+package traces
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/roamcheck/roamcheck/internal/files"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+const longestScript = 16 << 20
+
+// A Script is a scenario written by hand: a model, its settings, and the steps of
+// one run, each with the lines that it is expected to print.
+type Script struct {
+	Model    string
+	Settings spec.Settings
+
+	name     string
+	commands []command // the first is the start of the run
+}
+
+type command struct {
+	line
+	choices  []int
+	expected []line
+}
+
+type line struct {
+	number int
+	text   string
+}
+
+// LoadScript reads the script in a file.
+func LoadScript(path string) (*Script, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return ReadScript(path, f)
+}
+
+// ReadScript reads a script. Errors give the name, and the line at fault.
+func ReadScript(name string, r io.Reader) (*Script, error) {
+	data, err := files.ReadText(r, longestScript)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	s := &Script{name: name, Settings: spec.Settings{}}
+	for i, text := range strings.Split(string(data), "\n") {
+		l := line{i + 1, tidy(text)}
+		if l.text == "" || l.text[0] == '#' {
+			continue
+		}
+		if err := s.add(l, text[0] == ' ' || text[0] == '\t'); err != nil {
+			return nil, s.errorAt(l, err)
+		}
+	}
+	if s.Model == "" {
+		return nil, fmt.Errorf(`%s: a script begins with "model NAME"`, name)
+	}
+	if s.commands == nil {
+		return nil, fmt.Errorf("%s: the script has no step", name)
+	}
+	return s, nil
+}
+
+// tidy makes spacing irrelevant.
+func tidy(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func (s *Script) errorAt(l line, err error) error {
+	return fmt.Errorf("%s, line %d: %w", s.name, l.number, err)
+}
+
+var choosing = regexp.MustCompile(`^(.+) choosing((?: \d{1,9})+)$`)
+
+func (s *Script) add(l line, indented bool) error {
+	verb, rest, _ := strings.Cut(l.text, " ")
+	switch {
+	case s.Model == "":
+		if s.Model = rest; verb != "model" || rest == "" {
+			return fmt.Errorf(`a script begins with "model NAME", not %q`, l.text)
+		}
+	case indented && s.commands == nil:
+		return errors.New("an indented line is expected output, and no step comes before it")
+	case indented:
+		last := &s.commands[len(s.commands)-1]
+		last.expected = append(last.expected, l)
+	case (verb == "set" || verb == "start") && s.commands != nil, verb == "model":
+		return fmt.Errorf(`%q is out of place: the order is "model", "set", "start" and then the steps`, verb)
+	case verb == "set":
+		name, value, ok := strings.Cut(rest, "=")
+		if s.Settings[tidy(name)] = value; !ok {
+			return fmt.Errorf("%q has no value: write set NAME=VALUE", l.text)
+		}
+	default:
+		if s.commands == nil && verb != "start" {
+			s.commands = []command{{line: line{l.number, "start"}}}
+		}
+		s.commands = append(s.commands, parseCommand(l))
+	}
+	if len(s.commands) > 0 && s.commands[0].text != "start" {
+		return errors.New(`"start" takes only choices, as in "start choosing 1 0"`)
+	}
+	return nil
+}
+
+func parseCommand(l line) command {
+	c := command{line: l}
+	if m := choosing.FindStringSubmatch(l.text); m != nil {
+		c.text = m[1]
+		for _, digits := range strings.Fields(m[2]) {
+			choice, _ := strconv.Atoi(digits)
+			c.choices = append(c.choices, choice)
+		}
+	}
+	return c
+}
