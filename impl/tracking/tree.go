@@ -1,24 +1,46 @@
-// Package tracking holds schemes that find and move one object in a network that can fail.
 package tracking
 
 import "github.com/roamcheck/roamcheck/spec"
-
-// Models lists the package's models.
-func Models() []spec.Model { return []spec.Model{Tree} }
 
 // Tree is the second scheme: Naimi and Trehel's tree with path reversal.
 var Tree = spec.Model{
 	Name:    "tracking-tree",
 	Summary: "an object found along a tree of pointers that each request turns towards its sender",
-	Build: func(s *spec.System) {
-		nodes := s.Nodes("n", s.Int("nodes", spec.Size{Check: 4, Fuzz: 64, Min: 2}), newTreeNode)
-		s.Routed(spec.Discipline(s.Choice("links", string(spec.Unordered), string(spec.Unordered), string(spec.FIFO))))
-		s.Allow(spec.Request, spec.Endless, spec.Endless)
-		s.Allow(spec.NodeFail, 0, 0)
-		s.Allow(spec.LinkFail, 0, spec.Endless)
-		s.Lock(nodes)
-		s.Conserve("one-token", 1, treeObjects)
-	},
+	Build:   buildTree(sizes{size{"star", 4, endless, 0, 0, endless}, size{"random", 64, endless, 0, endless, endless}}),
+}
+
+// buildTree starts the object at the first node, and the tree along the cheapest routes to it.
+func buildTree(z sizes) func(*spec.System) {
+	return func(s *spec.System) {
+		t := z.topology(s)
+		parents, _ := t.Routes(0)
+		// Unordered links allow every run that FIFO links do, so a bound is claimed on them alone.
+		metered := declareRouting(s, spec.Unordered) == spec.Unordered
+		ids := t.Nodes(s, func(ctx spec.Context) spec.Node {
+			n := newTreeNode(ctx.Self(), parents[ctx.Self()])
+			if metered {
+				return &reportingTree{n}
+			}
+			return n
+		})
+		z.allow(s)
+		s.Lock(ids)
+		treeClaims{len(ids), runningTree, spec.InFlight[spec.Event]}.declare(s)
+		if metered {
+			claimFairness(s, len(ids), len(ids)-2)
+		}
+	}
+}
+
+// declareRouting takes the default of a search. Random runs have unordered links.
+func declareRouting(s *spec.System, check spec.Discipline) spec.Discipline {
+	var others []string
+	if check != spec.FIFO {
+		others = []string{string(spec.FIFO)}
+	}
+	links := spec.Discipline(s.Choice("links", string(check), string(spec.Unordered), others...))
+	s.Routed(links)
+	return links
 }
 
 type (
@@ -33,9 +55,8 @@ type treeNode struct {
 	asking bool
 }
 
-// newTreeNode starts the object at the first node, which is everyone's parent.
-func newTreeNode(ctx spec.Context) spec.Node {
-	return &treeNode{parent: 0, next: spec.None, has: ctx.Self() == 0}
+func newTreeNode(self, parent spec.ID) *treeNode {
+	return &treeNode{parent: parent, next: spec.None, has: parent == self}
 }
 
 func (n *treeNode) Handle(ctx spec.Context, event spec.Event) {
@@ -71,17 +92,4 @@ func (n *treeNode) Handle(ctx spec.Context, event spec.Event) {
 func (n *treeNode) handOver(ctx spec.Context, to spec.ID) {
 	n.has = false
 	ctx.Send(to, object{})
-}
-
-// treeObjects counts the objects at a node and on their way to it.
-func treeObjects(l spec.Local) (count int) {
-	if n, up := l.Node().(*treeNode); up && n.has {
-		count++
-	}
-	for _, m := range l.Inbox() {
-		if m == (object{}) {
-			count++
-		}
-	}
-	return count
 }
