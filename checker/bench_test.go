@@ -25,7 +25,7 @@ func BenchmarkCheck(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				r, err := checker.Check(b.Context(), c.model, checker.Options{Settings: c.settings, Properties: []string{c.property}})
+				r, err := checker.Check(b.Context(), c.model, checker.Options{Settings: c.settings, Properties: []string{c.property}, Unreduced: true})
 				if err != nil || r.Verdict != checker.Proved {
 					b.Fatal(r, err)
 				}

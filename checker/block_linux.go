@@ -11,4 +11,12 @@ func mapMemory(size int) []byte {
 	return mapped
 }
 
+func remapMemory(mapped []byte, size int) []byte {
+	mapped, err := unix.Mremap(mapped, size, unix.MREMAP_MAYMOVE)
+	if err != nil {
+		return nil
+	}
+	return mapped
+}
+
 func unmapMemory(mapped []byte) { _ = unix.Munmap(mapped) }

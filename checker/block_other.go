@@ -4,4 +4,6 @@ package checker
 
 func mapMemory(int) []byte { return nil }
 
+func remapMemory([]byte, int) []byte { return nil }
+
 func unmapMemory([]byte) {}

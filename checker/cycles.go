@@ -116,11 +116,23 @@ func (h *hunt) split(root uint32) {
 			first--
 		}
 		component := h.stack[first:]
-		h.stack = h.stack[:first]
-		if h.inspect(component); h.stopped() != nil {
+		if h.stack = h.stack[:first]; len(component) == 1 && h.mustLeave(done.state) {
+			h.order[done.state] = settled
+		} else if h.inspect(component); h.stopped() != nil {
 			h.frames = h.frames[:min(floor, len(h.frames))]
 		}
 	}
+}
+
+// mustLeave is inspect for the usual case: a state with a fair step and no step to itself.
+func (h *hunt) mustLeave(state uint32) (due bool) {
+	for _, e := range h.edges(state) {
+		if e.to == state {
+			return false
+		}
+		due = due || e.real() && h.pace[e.move&^renumbered] == automata.Fair
+	}
+	return due
 }
 
 func (h *hunt) enter(state uint32) {

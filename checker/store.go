@@ -72,9 +72,7 @@ func (s *store) hashAll(hashes, keys []uint64) []uint64 {
 // not optimised away.
 func (s *store) warm(hashes []uint64) {
 	slots, keys := s.slots.data, s.keys.data
-	for _, h := range hashes {
-		atomic.LoadUint32(&slots[s.home(h)])
-	}
+	s.warmSlots(hashes)
 	for _, h := range hashes {
 		v := atomic.LoadUint32(&slots[s.home(h)])
 		state := v&s.numberMask - 1
@@ -82,6 +80,13 @@ func (s *store) warm(hashes []uint64) {
 			state = 0
 		}
 		atomic.LoadUint64(&keys[int(state)*s.words])
+	}
+}
+
+func (s *store) warmSlots(hashes []uint64) {
+	slots := s.slots.data
+	for _, h := range hashes {
+		atomic.LoadUint32(&slots[s.home(h)])
 	}
 }
 
@@ -153,25 +158,27 @@ func (s *store) claimPage(c *cursor) bool {
 // The old hash table goes first, so that two never exist at once.
 func (s *store) rebuild(capacity int, to layout, pages []span, each func(int, func(worker, page int))) {
 	s.slots.free()
+	if s.capacity = uint32(capacity); slices.Equal(s.fields, to.fields) {
+		s.keys.resize(capacity * to.words)
+	} else {
+		s.repack(to, pages, each)
+	}
+	s.slots, s.numberMask = allocate[uint32](slotsFor(capacity)), 1<<bits.Len(uint(capacity))-1
+	each(len(pages), func(_, page int) { s.index(pages[page]) })
+}
+
+func (s *store) repack(to layout, pages []span, each func(int, func(worker, page int))) {
 	old, from := s.keys, s.layout
-	repack := !slices.Equal(from.fields, to.fields)
-	s.layout, s.capacity, s.keys = to, uint32(capacity), allocate[uint64](capacity*to.words)
+	defer old.free()
+	s.layout, s.keys = to, allocate[uint64](int(s.capacity)*to.words)
 	each(len(pages), func(_, page int) {
-		lo, hi := int(pages[page].lo), int(pages[page].hi)
-		if !repack {
-			copy(s.keys.data[lo*to.words:], old.data[lo*to.words:hi*to.words])
-			return
-		}
-		for state := lo; state < hi; state++ {
-			key, oldKey := s.key(uint32(state)), old.data[state*from.words:]
+		for state := pages[page].lo; state < pages[page].hi; state++ {
+			key, oldKey := s.key(state), old.data[int(state)*from.words:]
 			for part, f := range to.fields {
 				f.change(key, 0, from.fields[part].get(oldKey))
 			}
 		}
 	})
-	old.free()
-	s.slots, s.numberMask = allocate[uint32](slotsFor(capacity)), 1<<bits.Len(uint(capacity))-1
-	each(len(pages), func(_, page int) { s.index(pages[page]) })
 }
 
 // index enters a page of distinct states in the hash table.
@@ -179,7 +186,7 @@ func (s *store) index(page span) {
 	var buffer [pageSize]uint64
 	slots := s.slots.data
 	hashes := s.hashAll(buffer[:0], s.keys.data[int(page.lo)*s.words:int(page.hi)*s.words])
-	s.warm(hashes)
+	s.warmSlots(hashes)
 	for n, h := range hashes {
 		v := uint32(h)&^s.numberMask | (page.lo + uint32(n) + 1)
 		for i := s.home(h); atomic.LoadUint32(&slots[i]) != 0 || !atomic.CompareAndSwapUint32(&slots[i], 0, v); {
