@@ -20,3 +20,8 @@ traces: ## rewrite the stored counterexamples
 
 bench: ## time roamcheck beside its peers; needs Linux, spin and gcc
 	go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 0 ./bench
+
+MERMAID = 13.0.0
+bin/mermaid.min.js: ## the real parser, for the test of the Mermaid export
+	mkdir -p bin
+	cd bin && npm pack --silent mermaid@$(MERMAID) && tar -xzf mermaid-$(MERMAID).tgz --strip-components=2 package/dist/mermaid.min.js && rm mermaid-$(MERMAID).tgz

@@ -60,7 +60,7 @@ func (a *app) report(result *checker.Result) error {
 	}
 	for _, f := range result.Properties {
 		if f.Verdict == checker.Violated {
-			a.printf("%s\n", f.Trace.Story())
+			a.printf("%s\n", f.Trace.StoryIn(style()))
 		}
 	}
 	a.printf("%s", result)

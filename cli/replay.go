@@ -46,7 +46,7 @@ func (a *app) runReplay(path string) error {
 	finding.Attach(replay.Trace)
 	a.conclude(finding.Verdict)
 	if !a.json {
-		a.printf("%s\nreplay of %s: %s\n", replay.Trace.Story(), plain.Line(path), replay.Outcome)
+		a.printf("%s\nreplay of %s: %s\n", replay.Trace.StoryIn(style()), plain.Line(path), replay.Outcome)
 		return nil
 	}
 	result := &checker.Result{

@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/internal/files"
@@ -28,6 +29,9 @@ func Load(path string) (*Trace, error) {
 		return nil, err
 	}
 	defer f.Close()
+	if info, err := f.Stat(); err == nil && info.Size() > MaxSize {
+		return nil, fmt.Errorf("%s: the file is over the limit of %s", path, humanize.IBytes(MaxSize))
+	}
 	t, err := Read(f)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -72,7 +76,7 @@ func located(data []byte, err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		offset = syntax.Offset
 	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		offset, err = mismatch.Offset, fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		offset, err = mismatch.Offset, fmt.Errorf("%s cannot be a JSON %s", fieldName(mismatch.Field), mismatch.Value)
 	} else if kind, ok := errors.AsType[*automata.UnknownKindError](err); ok {
 		offset = int64(bytes.Index(data, fmt.Appendf(nil, "%q", kind.Name)))
 	}
@@ -84,27 +88,9 @@ func located(data []byte, err error) error {
 	return fmt.Errorf("damaged trace at line %d, column %d: %w", line, column, err)
 }
 
-func (t *Trace) validate() error {
-	switch {
-	case t.Model == "":
-		return errors.New(`"model" is missing`)
-	case t.Steps == nil:
-		return errors.New(`"steps" is missing`)
-	case t.Loop != nil && (*t.Loop < 0 || *t.Loop > len(t.Steps)):
-		return fmt.Errorf(`"loop" is %d, but there are %d steps`, *t.Loop, len(t.Steps))
+func fieldName(path string) string {
+	if path == "" {
+		return "a trace"
 	}
-	names := map[string]bool{}
-	for _, n := range t.Nodes {
-		names[n.Name] = true
-	}
-	for i, step := range t.Steps {
-		e := step.Event
-		if !names[e.Node] || e.Peer != "" && !names[e.Peer] {
-			return fmt.Errorf(`step %d: %q names a node that is not in "nodes"`, i+1, e.String())
-		}
-		if slices.ContainsFunc(e.Choices, func(c int) bool { return c < 0 }) {
-			return fmt.Errorf("step %d: a choice is negative", i+1)
-		}
-	}
-	return nil
+	return fmt.Sprintf("%q", path)
 }

@@ -1,0 +1,79 @@
+package traces
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// causes says of each step, by its number, whether it could have influenced the
+// outcome. Those steps are the causal past of the last one and of the nodes that
+// the summary names. A wait that never ends may be due to what did not arrive, so
+// in a lasso the cycle, every fault and every loss count as well.
+func (t *Trace) causes(messages []message) []bool {
+	cause := make([]bool, len(t.Steps)+1)
+	cause[0], cause[len(t.Steps)] = true, true
+	sends := map[int][]int{} // by the step in which the message ended
+	for _, m := range messages {
+		sends[m.Ended] = append(sends[m.Ended], m.Sent)
+		if m.Lost && t.Loop != nil {
+			cause[m.Ended] = true
+		}
+	}
+	matters := t.concerned()
+	for i, step := range slices.Backward(t.Steps) {
+		cause[i+1] = cause[i+1] || t.Loop != nil && (i >= *t.Loop || step.disturbs()) ||
+			slices.ContainsFunc(step.affected(), func(node string) bool { return matters[node] })
+		if cause[i+1] {
+			matters[step.Event.Node] = true
+			for _, sent := range sends[i+1] {
+				cause[sent] = true
+			}
+		}
+	}
+	return cause
+}
+
+// concerned returns the nodes that the summary names. If it names none, or the
+// trace is judged by a whole history, it returns them all.
+func (t *Trace) concerned() map[string]bool {
+	words := map[string]bool{}
+	for _, word := range strings.FieldsFunc(t.Summary, partsWords) {
+		words[word] = true
+	}
+	named, all := map[string]bool{}, map[string]bool{}
+	for _, n := range t.Nodes {
+		all[n.Name] = true
+		if words[n.Name] || strings.ContainsFunc(n.Name, partsWords) && strings.Contains(t.Summary, n.Name) {
+			named[n.Name] = true
+		}
+	}
+	if len(named) == 0 || t.History != nil {
+		return all
+	}
+	return named
+}
+
+func partsWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// disturbs reports whether the step is a fault or a move.
+func (s Step) disturbs() bool { return automata.Disturbances.Has(s.Event.Kind) }
+
+// affected lists the nodes that took the step, changed in it, or lost a message in it.
+func (s Step) affected() []string {
+	nodes := []string{s.Event.Node}
+	for _, c := range s.Changes {
+		if _, isLink := sender(c.Field); !isLink {
+			nodes = append(nodes, c.Node)
+		}
+	}
+	for _, n := range s.Notes {
+		if n.Kind == spec.Lost {
+			nodes = append(nodes, n.Node)
+		}
+	}
+	return nodes
+}

@@ -1,0 +1,61 @@
+package traces_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/traces"
+)
+
+func crashAfterSend() *traces.Trace {
+	return record(ring(3), timer("n0"), spec.Action{Kind: spec.NodeFail, Node: "n1"})
+}
+
+func TestStory(t *testing.T) {
+	want := `graph: a run of 2 steps
+with link-failures=4 node-failures=4
+
+    1. n0 times out: speak
+       n0 sends rumour{n: 1} to n1
+         n0 count: 0 → 1
+    2. n1 crashes
+       rumour{n: 1} from n0 never reaches n1`
+	if diff := cmp.Diff(want, strings.TrimSpace(crashAfterSend().Story())); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestSnapshot(t *testing.T) {
+	trace := crashAfterSend()
+	for step, wants := range [][]string{
+		{"after step 0 of 2", "n0\n    (timers): speak\n    at: none\n    count: 0\n"},
+		{"1. n0 times out", "  * count: 1 (was 0)\n    heard: 0\n", "in flight\n  * n0 to n1: rumour{n: 1} (was -)\n"},
+		{"n1\n  * (down): true (was -)\n", "    count: 1\n", "  * n0 to n1: - (was rumour{n: 1})\n"},
+	} {
+		got := must(trace.Snapshot(step, traces.Plain))
+		for _, want := range wants {
+			if !strings.Contains(got, want) {
+				t.Errorf("step %d lacks %q:\n%s", step, want, got)
+			}
+		}
+	}
+	for _, step := range []int{-1, 3} {
+		if _, err := trace.Snapshot(step, traces.Plain); err == nil || !strings.Contains(err.Error(), "steps 0 to 2") {
+			t.Errorf("for step %d the error is %v", step, err)
+		}
+	}
+}
+
+func TestColourAddsNothingButColour(t *testing.T) {
+	colour := regexp.MustCompile("\x1b\\[[0-9;]+m")
+	for name, trace := range samples(t) {
+		plain, coloured := trace.Story(), trace.StoryIn(traces.Coloured)
+		if strings.ContainsAny(plain, "\x1b\u2028") || coloured == plain || colour.ReplaceAllString(coloured, "") != plain {
+			t.Errorf("%s: plain is %q, and coloured is %q", name, plain, coloured)
+		}
+	}
+}
