@@ -73,6 +73,7 @@ func (t *test) run(modes ...checker.Mode) (results []*checker.Result) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		t.report(result)
 		t.judge(result)
 		if results = append(results, result); result.Verdict == checker.Violated {
 			break

@@ -3,15 +3,14 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/roamcheck/roamcheck/checker"
-	"github.com/roamcheck/roamcheck/internal/files"
 	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/report"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -61,6 +60,7 @@ func (a *app) runVerify(ctx context.Context, names []string) error {
 	}
 	row("MODEL", "MODE", "VERDICT", "COVERED", "")
 	var results []*checker.Result
+	var written report.Report
 	for _, m := range models {
 		for _, run := range []engine{a.runCheck, a.runFuzz} {
 			r, err := run(ctx, m)
@@ -68,6 +68,7 @@ func (a *app) runVerify(ctx context.Context, names []string) error {
 				return err
 			}
 			results = append(results, r)
+			written.Add(m, r, plain.Command(append([]string{a.name}, r.Arguments()...)...))
 			verdict, remark := r.Verdict, remarkOn(r)
 			if len(names) == 0 && m.Breaks != "" {
 				verdict, remark = expectBroken(r, m.Breaks)
@@ -77,15 +78,19 @@ func (a *app) runVerify(ctx context.Context, names []string) error {
 				break
 			}
 		}
+		if ctx.Err() == nil {
+			if err := written.Measure(m); err != nil {
+				return err
+			}
+		}
 	}
-	report := filepath.Join(a.out, "report.md")
-	if err := files.Write(report, func(w io.Writer) error { return checker.WriteMarkdown(w, results) }); err != nil {
+	if err := written.Save(a.out); err != nil {
 		return err
 	}
 	if a.json {
 		return a.reportJSON(results...)
 	}
-	a.printf("\nThe report and the traces are in %s\n", plain.Line(a.out))
+	a.printf("\nThe report, with a page for each trace: %s\n", plain.Line(filepath.Join(a.out, report.Page)))
 	return nil
 }
 

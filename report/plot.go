@@ -1,0 +1,182 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// The box that holds the data, in the coordinates of plot.html.
+const (
+	plotLeft, plotRight = 46, 404
+	plotTop, plotBottom = 12, 210
+)
+
+// A plot draws each column of a table against the first.
+type plot struct {
+	spec.Table
+	Model      string
+	X, Y       axis
+	Series     []series
+	Crossovers []crossover
+}
+
+type series struct {
+	Name   string
+	Look   int // picks a colour, a dash and a marker
+	Points []point
+}
+
+// A point is a place in the drawing.
+type point struct{ X, Y float64 }
+
+// A crossover is where one column overtakes another, between two rows.
+type crossover struct {
+	point
+	Text string
+}
+
+// markers are a circle, a square, a triangle, a diamond, a cross and a triangle on its point.
+var markers = []string{
+	"M-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "M-4-4h8v8h-8z", "M0-4l4 7h-8z", "M0-5l5 5l-5 5l-5-5z", "M-4-4l8 8m0-8l-8 8", "M0 4l4-7h-8z",
+}
+
+// Marker is the path that marks each point.
+func (s series) Marker() string { return markers[s.Look] }
+
+func newPlot(model string, t spec.Table) plot {
+	p := plot{Table: t, Model: model}
+	rows := slices.SortedStableFunc(slices.Values(t.Rows), slices.Compare)
+	if len(rows) < 2 || len(t.Columns) < 2 {
+		return p // it is only a table
+	}
+	var xs, ys []float64
+	for _, row := range rows {
+		xs, ys = append(xs, row[0]), append(ys, row[1:]...)
+	}
+	p.X, p.Y = newAxis(xs, plotLeft, plotRight), newAxis(ys, plotBottom, plotTop)
+	for a := 1; a < len(t.Columns); a++ {
+		s := series{Name: t.Columns[a], Look: (a - 1) % len(markers)}
+		for _, row := range rows {
+			s.Points = append(s.Points, point{p.X.place(row[0]), p.Y.place(row[a])})
+		}
+		p.Series = append(p.Series, s)
+		for b := 1; b < a; b++ {
+			p.findCrossovers(rows, a, b)
+		}
+	}
+	return p
+}
+
+// closeEnough is the share by which two columns must come to differ, on both sides,
+// for a crossing to count. A measurement wanders about its own formula by less.
+const closeEnough = 0.05
+
+func (p *plot) findCrossovers(rows [][]float64, a, b int) {
+	var before []float64 // the last row in which they differ
+	for _, row := range rows {
+		gap := row[a] - row[b]
+		if math.Abs(gap) <= closeEnough*max(math.Abs(row[a]), math.Abs(row[b])) {
+			continue
+		}
+		if before != nil && (gap < 0) != (before[a] < before[b]) {
+			lower, higher := p.Columns[a], p.Columns[b]
+			if gap > 0 {
+				lower, higher = higher, lower
+			}
+			p.Crossovers = append(p.Crossovers, crossover{p.meeting(rows, before[0], a, b),
+				fmt.Sprintf("%s drops below %s between %s and %s (%s)", lower, higher, figure(before[0]), figure(row[0]), p.Columns[0])})
+		}
+		before = row
+	}
+}
+
+// meeting finds where the lines of two columns first meet, from x on.
+func (p *plot) meeting(rows [][]float64, x float64, a, b int) (at point) {
+	gap := func(row []float64) float64 { return p.Y.place(row[a]) - p.Y.place(row[b]) }
+	for i, next := range rows[1:] {
+		if row := rows[i]; row[0] >= x && gap(row) != 0 && gap(row)*gap(next) <= 0 {
+			between := func(on axis, column int) float64 {
+				return on.place(row[column]) + (on.place(next[column])-on.place(row[column]))*gap(row)/(gap(row)-gap(next))
+			}
+			return point{between(p.X, 0), between(p.Y, a)}
+		}
+	}
+	return at
+}
+
+// An axis maps values to places. It is logarithmic if they are positive and span a wide range.
+type axis struct {
+	Log   bool
+	Ticks []tick
+
+	least, most float64 // after the logarithm
+	from, to    float64
+}
+
+type tick struct {
+	At    float64
+	Label string
+}
+
+func newAxis(values []float64, from, to float64) axis {
+	const wide, mostTicks = 30, 6
+	least, most := slices.Min(values), slices.Max(values)
+	a := axis{Log: least > 0 && most/least >= wide, from: from, to: to}
+	var marks []float64
+	if a.Log {
+		base := 10.0
+		if math.Log2(least) == math.Floor(math.Log2(least)) && most/least <= 256 {
+			base = 2
+		}
+		a.least, a.most = math.Log(least), math.Log(most)
+		for power := math.Floor(a.least/math.Log(base) + 1e-9); power <= a.most/math.Log(base)+1e-9; power++ {
+			marks = append(marks, math.Pow(base, power))
+		}
+		a.least = min(a.least, math.Log(marks[0]))
+	} else {
+		a.least, most = min(least, 0), max(most, min(least, 0)+1e-9)
+		step := roundUp((most - a.least) / mostTicks)
+		first, last := math.Floor(a.least/step), math.Ceil(most/step)
+		for i := first; i <= last; i++ {
+			marks = append(marks, i*step)
+		}
+		a.least, a.most = first*step, last*step
+	}
+	for _, mark := range marks {
+		a.Ticks = append(a.Ticks, tick{a.place(mark), figure(mark)})
+	}
+	return a
+}
+
+// roundUp returns the next number that is 1, 2 or 5 times a power of ten.
+func roundUp(x float64) float64 {
+	power := math.Pow(10, math.Floor(math.Log10(x)))
+	for _, digit := range []float64{1, 2, 5} {
+		if digit*power >= x {
+			return digit * power
+		}
+	}
+	return 10 * power
+}
+
+func (a axis) place(value float64) float64 {
+	if a.Log {
+		value = math.Log(value)
+	}
+	return math.Round(10*(a.from+(a.to-a.from)*(value-a.least)/(a.most-a.least))) / 10
+}
+
+func figure(x float64) string { return strconv.FormatFloat(x, 'g', 5, 64) }
+
+func (r *Report) plots() (plots []plot) {
+	for _, m := range r.models {
+		for _, t := range m.Costs {
+			plots = append(plots, newPlot(m.Name, t))
+		}
+	}
+	return plots
+}

@@ -1,0 +1,158 @@
+// Package report writes results as a web page, JSON, Markdown and JUnit XML.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/internal/files"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// Page is the name of the file to open in a browser.
+const Page = "report.html"
+
+// A Report collects results. The zero value is an empty one.
+type Report struct {
+	models []*model
+}
+
+// A model holds the results that share a name and an expected verdict.
+type model struct {
+	Name    string       `json:"name"`
+	Summary string       `json:"summary,omitempty"`
+	Breaks  string       `json:"breaks,omitempty"`
+	Costs   []spec.Table `json:"costs,omitempty"`
+	Results []*result    `json:"-"`
+
+	measured bool
+}
+
+type result struct {
+	checker.Result
+	Command string `json:"command"`
+
+	savedIn string
+}
+
+func (r *Report) model(m spec.Model) *model {
+	i := slices.IndexFunc(r.models, func(known *model) bool { return known.Name == m.Name && known.Breaks == m.Breaks })
+	if i < 0 {
+		i, r.models = len(r.models), append(r.models, &model{Name: m.Name, Summary: m.Summary, Breaks: m.Breaks})
+	}
+	return r.models[i]
+}
+
+// Add adds a copy of a result, with the command that repeats it.
+func (r *Report) Add(m spec.Model, found *checker.Result, command string) {
+	added := &result{Result: *found, Command: command}
+	added.Properties = nil
+	for _, f := range found.Properties {
+		added.Properties = append(added.Properties, new(*f))
+	}
+	entry := r.model(m)
+	entry.Results = append(entry.Results, added)
+}
+
+// Measure adds a model's costs, if it has any and they are not there yet.
+func (r *Report) Measure(m spec.Model) error {
+	entry := r.model(m)
+	if m.Costs == nil || entry.measured {
+		return nil
+	}
+	entry.measured = true
+	tables, err := m.Costs()
+	for _, t := range tables {
+		err = cmp.Or(err, checkTable(t))
+	}
+	if err != nil {
+		return fmt.Errorf("the costs of %s: %w", m.Name, err)
+	}
+	entry.Costs = tables
+	return nil
+}
+
+func checkTable(t spec.Table) error {
+	for i, row := range t.Rows {
+		if len(row) != len(t.Columns) || slices.ContainsFunc(row, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
+			return fmt.Errorf("row %d of %q is %v: it needs a finite number for each of the %d columns", i+1, t.Title, row, len(t.Columns))
+		}
+	}
+	return nil
+}
+
+// Save writes report.html, report.json, report.md and junit.xml to a folder,
+// with each trace and its page. The links between them are relative.
+func (r *Report) Save(dir string) error {
+	for _, found := range r.results() {
+		if err := found.saveTraces(dir); err != nil {
+			return err
+		}
+	}
+	for name, write := range map[string]func(io.Writer) error{
+		Page: r.writeHTML, "report.json": r.writeJSON, "report.md": r.writeMarkdown, "junit.xml": r.writeJUnit,
+	} {
+		if err := files.Write(filepath.Join(dir, name), write); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// saveTraces leaves each finding's path relative to the folder.
+func (r *result) saveTraces(dir string) error {
+	if r.savedIn == dir {
+		return nil
+	}
+	if err := r.Save(dir); err != nil {
+		return err
+	}
+	for _, f := range r.Properties {
+		if f.Trace != nil {
+			f.Path = filepath.Base(f.Path)
+			if err := files.Write(filepath.Join(dir, pageOf(f)), f.Trace.WriteHTML); err != nil {
+				return err
+			}
+		}
+	}
+	r.savedIn = dir
+	return nil
+}
+
+// pageOf names the viewer of a finding's trace, or is "" if there is none.
+func pageOf(f *checker.Finding) string {
+	if f.Trace == nil {
+		return ""
+	}
+	return strings.TrimSuffix(f.Path, ".json") + ".html"
+}
+
+func (r *Report) results() []*result {
+	all := []*result{}
+	for _, m := range r.models {
+		all = append(all, m.Results...)
+	}
+	return all
+}
+
+func (r *Report) writeJSON(w io.Writer) error {
+	type judged struct {
+		*model
+		Outcome outcome `json:"outcome"`
+	}
+	models := []judged{}
+	for _, m := range r.models {
+		models = append(models, judged{m, m.Outcome()})
+	}
+	return files.EncodeJSON(w, struct {
+		Summary string    `json:"summary"`
+		Models  []judged  `json:"models"`
+		Results []*result `json:"results"`
+	}{r.headline(), models, r.results()})
+}

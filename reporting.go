@@ -1,0 +1,46 @@
+package roamcheck
+
+import (
+	"cmp"
+	"flag"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/report"
+)
+
+// reporting holds the results of every test in the binary so far.
+var reporting struct {
+	sync.Mutex
+	report.Report
+	folder string
+}
+
+func init() {
+	if testing.Testing() {
+		flag.StringVar(&reporting.folder, "roamcheck.report", "", "write a report on every model to this `folder`")
+	}
+}
+
+// report adds a result to the report. Nothing runs after the last test, so it saves it each time.
+func (t *test) report(result *checker.Result) {
+	t.Helper()
+	if reporting.folder == "" {
+		return
+	}
+	reporting.Lock()
+	defer reporting.Unlock()
+	reporting.Add(t.model, result, plain.Command("go", "test", "-run", t.pattern()))
+	if err := cmp.Or(reporting.Measure(t.model), reporting.Save(reporting.folder)); err != nil {
+		t.Errorf("the report: %v", err)
+	}
+}
+
+// pattern makes go test -run pick this test alone.
+func (t *test) pattern() string {
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+}
