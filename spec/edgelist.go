@@ -26,6 +26,7 @@ var (
 	nodeName   = regexp.MustCompile(`^[\pL\pM\pN_.]+$`)
 	numbered   = regexp.MustCompile(`^n?(\d{1,9})$`)
 	joinedEnds = regexp.MustCompile(`^\s*([\pL\pM\pN_.]+)\s*-+`)
+	comment    = regexp.MustCompile(`^\s*#.*|#(\s.*)?$`) // not a spreadsheet's #N/A
 	headings   = []string{"from to", "source target"}
 )
 
@@ -74,7 +75,7 @@ func (list edgeList) errorAt(line listLine, format string, args ...any) error {
 }
 
 func (list *edgeList) add(number int, text string) error {
-	text, _, _ = strings.Cut(text, "#")
+	text = comment.ReplaceAllString(text, "")
 	fields := strings.FieldsFunc(joinedEnds.ReplaceAllString(text, "$1 "), func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune(`,;:"`, r)
 	})

@@ -37,6 +37,14 @@ func harmonic(n int) (sum float64) {
 	return sum
 }
 
+var schemes = []struct {
+	model    spec.Model
+	settings spec.Settings
+}{
+	{DAG, spec.Settings{"directory": "all"}}, {DAG, spec.Settings{"directory": "tree"}},
+	{Tree, spec.Settings{"links": "fifo"}}, {Home, spec.Settings{"links": "fifo"}},
+}
+
 func compareSchemes() ([]spec.Table, error) {
 	const requests = 300
 	columns := []string{"nodes", "dag", "dag on a tree", "tree", "home"}
@@ -47,13 +55,6 @@ func compareSchemes() ([]spec.Table, error) {
 	weighted := spec.Table{
 		Title: "Cost for each request, weighted by link", Columns: columns,
 		Caption: "The same runs. Links cost 1 to 9, and a routed message takes the cheapest route.",
-	}
-	schemes := []struct {
-		model    spec.Model
-		settings spec.Settings
-	}{
-		{DAG, spec.Settings{"directory": "all"}}, {DAG, spec.Settings{"directory": "tree"}},
-		{Tree, spec.Settings{"links": "fifo"}}, {Home, spec.Settings{"links": "fifo"}},
 	}
 	for _, nodes := range []int{4, 16, 64, 256} {
 		counts, weights := []float64{float64(nodes)}, []float64{float64(nodes)}
