@@ -82,16 +82,16 @@ type checking struct {
 	limits  *limits
 	workers int
 	reduce  bool
-	// enough is the number of states at which a search gives up, once something is violated.
+	// enough is the effort at which a search gives up, once something is violated.
 	enough int64
 	// halted says that the user's code has failed.
 	halted bool
 }
 
 // After a violation a search goes on for the other properties, but a broken
-// system often has no end: so only to this many states, or this many times as far.
+// system often has no end: so only up to this effort, or this many times as far.
 const (
-	leastAfterViolation  = 300_000
+	leastAfterViolation  = 3_000_000
 	growthAfterViolation = 4
 )
 
@@ -137,7 +137,7 @@ func (c *checking) run(s *search) (again bool, err error) {
 	if choices, fault := s.boot(); fault != nil {
 		return false, c.reportFault(automata.Schedule{Boot: choices, Loop: automata.NoLoop}, fault)
 	}
-	for !s.exhausted && s.stopped() == nil && s.fault() == nil && !c.decided(properties) && (c.enough == 0 || s.states < c.enough) {
+	for !s.exhausted && s.stopped() == nil && s.fault() == nil && !c.decided(properties) && (c.enough == 0 || s.effort() < c.enough) {
 		s.advance()
 		c.settle(s)
 	}

@@ -236,6 +236,16 @@ func (s *search) tally(property int) tally {
 	return sum
 }
 
+// effort measures the work so far, in states. A new state of a part costs as much as many of those.
+func (s *search) effort() int64 {
+	const partState = 50
+	effort := s.states
+	for _, n := range s.table.counts() {
+		effort += partState * int64(n)
+	}
+	return effort
+}
+
 // fault returns some fault that a worker has met, or nil.
 func (s *search) fault() *automata.Fault {
 	for _, w := range s.workers {

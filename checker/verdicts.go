@@ -33,7 +33,7 @@ func (c *checking) refute(s *search, p *automata.Property, run automata.Schedule
 	f := c.result.Finding(p.Name)
 	trace, ruling := traces.Record(c.base, p.Name, run, nil)
 	if c.enough == 0 {
-		c.enough = max(leastAfterViolation, growthAfterViolation*s.states)
+		c.enough = max(leastAfterViolation, growthAfterViolation*s.effort())
 	}
 	if f.Attach(trace); ruling.Violated {
 		f.Verdict, f.Reason, f.Reduction = Violated, ruling.Reason, ""

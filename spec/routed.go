@@ -40,7 +40,11 @@ func (routed) enabled(n *nodePart, actions []automata.Action) []automata.Action 
 
 func (routed) move(n *nodePart, a automata.Action, s *automata.Step) {
 	if a.Kind == LinkRecover {
-		s.Sayf(n.id(), "can be reached from %s again", n.name(ID(a.Peer)))
+		if ID(a.Peer) == n.site.id {
+			s.Sayf(n.id(), "can be reached again")
+		} else {
+			s.Sayf(n.id(), "can be reached from %s again", n.name(ID(a.Peer)))
+		}
 		n.cut.put(ID(a.Peer), false)
 	} else if peer := n.choosePeer(s); peer != n.site.id {
 		s.Sayf(n.id(), "can no longer be reached from %s", n.name(peer))
