@@ -9,7 +9,8 @@ import (
 // Acquire is a client's request for a lock. The key is "" unless the lock has [Lock.Keys].
 type Acquire struct{ Key string }
 
-// Granted is the output by which a node lets its client in. Token matters only to [Lock.Fenced].
+// Granted is the output by which a node lets its client in. Token matters
+// only to [Lock.Fenced] and [System.Lease].
 type Granted struct {
 	Key   string
 	Token int
@@ -56,9 +57,22 @@ type Lock struct {
 // It claims mutual-exclusion, at-most-one-grant and, under the assumptions,
 // starvation-freedom.
 func (s *System) Lock(clients []ID, assumptions ...Assumption) *Lock {
+	s.monitor("mutual-exclusion", "no two clients hold a lock at once", func() Monitor { return &exclusion{} })
+	return s.granting(clients, assumptions)
+}
+
+// Lease is [System.Lock] for holders that may learn late that they have lost
+// the lock, as one that pauses does. In place of mutual-exclusion it claims
+// fencing-tokens: no two grants of a lock have the same token, and each has a
+// higher one than any that was granted before its request.
+func (s *System) Lease(clients []ID, assumptions ...Assumption) *Lock {
+	s.monitor("fencing-tokens", "the tokens of a lock are unique, and rise with real time", func() Monitor { return &fencing{lenient: true} })
+	return s.granting(clients, assumptions)
+}
+
+func (s *System) granting(clients []ID, assumptions []Assumption) *Lock {
 	l := &Lock{s: s, clients: clients, keys: []string{""}}
 	s.Clients(clients, func(ID) Client { return &lockClient{keys: l.keys, cancellable: l.cancellable} })
-	s.monitor("mutual-exclusion", "no two clients hold a lock at once", func() Monitor { return &exclusion{} })
 	s.monitor("at-most-one-grant", "each grant answers one open request", func() Monitor { return &oneGrant{} })
 	s.Served("starvation-freedom", "the lock", clients, func(s State, id ID) bool { return s.Node(id).Waiting() }, assumptions...)
 	return l
@@ -79,7 +93,7 @@ func (l *Lock) Cancellable() *Lock {
 
 // Fenced claims fencing-tokens: each grant of a lock has a higher token than the last.
 func (l *Lock) Fenced() *Lock {
-	l.s.monitor("fencing-tokens", "the tokens of a lock's grants rise", func() Monitor { return &fencing{last: map[string]int{}} })
+	l.s.monitor("fencing-tokens", "the tokens of a lock's grants rise", func() Monitor { return &fencing{} })
 	return l
 }
 
@@ -235,14 +249,76 @@ func (m *oneGrant) Observe(o Observation) error {
 	return nil
 }
 
-type fencing struct{ last map[string]int }
+// A token is the fencing token of one grant.
+type token struct {
+	key   string
+	value int
+}
+
+type fencing struct {
+	lenient bool    // grants may be out of order if their requests overlap
+	highest []token // sorted by key
+	waits   []wait  // sorted by client; only if lenient
+}
+
+// A wait holds what the token of one request must respect.
+type wait struct {
+	client ID
+	key    string
+	floor  []int // the highest token at its start, if there was one
+	taken  []int // those granted since
+}
+
+func (m *fencing) find(key string) (int, bool) {
+	return slices.BinarySearchFunc(m.highest, key, func(t token, key string) int { return cmp.Compare(t.key, key) })
+}
+
+// floor returns the highest token of a key so far, if there is one.
+func (m *fencing) floor(key string) []int {
+	if i, found := m.find(key); found {
+		return []int{m.highest[i].value}
+	}
+	return nil
+}
 
 func (m *fencing) Observe(o Observation) error {
-	if grant, ok := o.Event.(Granted); ok {
-		if last, seen := m.last[grant.Key]; seen && grant.Token <= last {
-			return fmt.Errorf("%v is granted %s with token %d, after token %d", o.Node, lockName(grant.Key), grant.Token, last)
+	i, waits := slices.BinarySearchFunc(m.waits, o.Node, func(w wait, id ID) int { return cmp.Compare(w.client, id) })
+	switch e := o.Event.(type) {
+	case Acquire:
+		if m.lenient && o.Call && !waits {
+			m.waits = slices.Insert(m.waits, i, wait{client: o.Node, key: e.Key, floor: m.floor(e.Key)})
 		}
-		m.last[grant.Key] = grant.Token
+	case Granted:
+		w := wait{client: o.Node, floor: m.floor(e.Key)}
+		if waits && m.waits[i].key == e.Key {
+			w = m.waits[i]
+			m.waits = remove(m.waits, i)
+		}
+		return m.grant(w, e)
+	default:
+		if waits && ends(o, m.waits[i].key, waiting) {
+			m.waits = remove(m.waits, i)
+		}
+	}
+	return nil
+}
+
+func (m *fencing) grant(w wait, e Granted) error {
+	if w.floor != nil && e.Token <= w.floor[0] {
+		return fmt.Errorf("%v is granted %s with token %d, after token %d", w.client, lockName(e.Key), e.Token, w.floor[0])
+	}
+	if slices.Contains(w.taken, e.Token) {
+		return fmt.Errorf("%v is granted %s with token %d, which another grant has too", w.client, lockName(e.Key), e.Token)
+	}
+	if i, found := m.find(e.Key); found {
+		m.highest[i].value = max(m.highest[i].value, e.Token)
+	} else {
+		m.highest = slices.Insert(m.highest, i, token{e.Key, e.Token})
+	}
+	for i, other := range m.waits {
+		if other.key == e.Key {
+			m.waits[i].taken = append(other.taken, e.Token)
+		}
 	}
 	return nil
 }

@@ -26,6 +26,7 @@ type Timing struct {
 func (s *System) Timed(t Timing) {
 	s.require(t.Tick > 0 && t.MaxDelay >= 0 && t.MaxDelay/t.Tick < math.MaxUint16 && t.Drift >= 0 && t.Drift < 1,
 		"timing needs a positive Tick, a MaxDelay under 65535 ticks, and a Drift from 0 to below 1")
+	s.require(s.timing == nil, "Timed is called twice")
 	s.timing = &t
 	delay := "messages take any time"
 	if t.MaxDelay > 0 {
