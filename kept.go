@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -30,13 +31,14 @@ func (t *test) keptFolder() string {
 	return filepath.Join("testdata", "roamcheck", plain.FileName(t.Name()))
 }
 
-// replayKept runs the traces that the user kept or named, and reports whether to go on.
-func (t *test) replayKept() (goOn bool) {
+// replayKept runs the traces that the user kept or named, and ends the test if one fails.
+func (t *test) replayKept() {
 	t.Helper()
 	paths := []string{replayPath}
-	if goOn = replayPath == ""; goOn {
+	if replayPath == "" {
 		paths, _ = filepath.Glob(filepath.Join(t.keptFolder(), "*.json")) // the pattern is well formed
 	}
+	passed := true
 	for _, path := range paths {
 		trace, err := traces.Load(path)
 		if err != nil {
@@ -46,41 +48,49 @@ func (t *test) replayKept() (goOn bool) {
 			t.Logf("%s is a trace of %s, not of %s", path, trace.Model, t.model.Name)
 			continue
 		}
-		goOn = t.Run("replay/"+filepath.Base(path), func(sub *testing.T) {
+		passed = t.Run("replay/"+filepath.Base(path), func(sub *testing.T) {
 			sub.Helper()
 			switch replay, err := trace.Replay(t.model); {
 			case err != nil:
 				sub.Errorf("%s: %v", path, err)
 			case replay.Outcome == traces.Reproduced && replay.Trace.Property != t.model.Breaks:
-				sub.Errorf("\n%s\n%s", replay.Trace.Story(), t.repeat(path))
+				sub.Errorf("\n%s\ntrace:  %s\n%s", replay.Trace.Story(), path, t.repeat(path))
 			default:
 				sub.Logf("%s: %s", replay.Outcome, replay.Reason)
 			}
-		}) && goOn
+		}) && passed
 	}
-	return goOn
+	if !passed {
+		t.FailNow()
+	}
 }
 
 // keep saves a finding's trace where it outlives the test, and says how to repeat it.
 func (t *test) keep(result *checker.Result, f *checker.Finding) string {
-	folder := t.keptFolder()
+	folder, advice := t.keptFolder(), ""
 	if !updating {
-		folder = t.artifactFolder()
+		folder, advice = t.artifactFolder(), "\nto keep it as a regression test, run the test with -roamcheck.update"
 	}
+	saved := save(result, f, folder)
+	if f.Path == "" {
+		return saved
+	}
+	return saved + "\n" + t.repeat(f.Path) + advice
+}
+
+// save writes one finding's trace, and says where.
+func save(result *checker.Result, f *checker.Finding, folder string) string {
 	one := checker.Result{Model: result.Model, Properties: []*checker.Finding{f}}
 	if err := one.Save(folder); err != nil {
 		return fmt.Sprintf("the trace could not be saved: %v", err)
 	}
-	if updating {
-		return t.repeat(f.Path)
-	}
-	return t.repeat(f.Path) + "\nto keep it as a regression test, run the test with -roamcheck.update"
+	return "trace:  " + f.Path
 }
 
 // artifactFolder is the test's own under go test -artifacts. Without that flag
 // the test's own would be deleted, so it is a new temporary one.
 func (t *test) artifactFolder() string {
-	if f := flag.Lookup("test.artifacts"); f == nil || f.Value.String() != "true" {
+	if !flagIsSet("test.artifacts") {
 		if folder, err := os.MkdirTemp("", "roamcheck-"); err == nil {
 			return folder
 		}
@@ -88,10 +98,28 @@ func (t *test) artifactFolder() string {
 	return t.ArtifactDir()
 }
 
+func flagIsSet(name string) bool {
+	f := flag.Lookup(name)
+	return f != nil && f.Value.String() == "true"
+}
+
+// repeat gives the command that replays a trace, from any folder. It has -v, so
+// that a replay that passes says why.
 func (t *test) repeat(path string) string {
+	words := []string{"go", "test"}
+	if folder, err := os.Getwd(); err == nil {
+		words = append(words, "-C", folder)
+	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range build.Settings {
+			if setting.Key == "-tags" {
+				words = append(words, "-tags", setting.Value)
+			}
+		}
+	}
 	var levels []string
 	for level := range strings.SplitSeq(t.Name(), "/") {
 		levels = append(levels, "^"+regexp.QuoteMeta(level)+"$")
 	}
-	return fmt.Sprintf("trace:  %s\nrepeat: %s", path, plain.Command("go", "test", "-run", strings.Join(levels, "/"), "-roamcheck.replay="+path))
+	return "repeat: " + plain.Command(append(words, "-v", "-run", strings.Join(levels, "/"), "-roamcheck.replay="+path)...)
 }

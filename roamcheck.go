@@ -14,6 +14,7 @@ package roamcheck
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -30,14 +31,14 @@ func Verify(t *testing.T, model spec.Model, options ...Option) []*checker.Result
 }
 
 // Check searches every schedule at the model's small size. A verdict of
-// incomplete fails the test. The result is nil if only a kept trace was run.
+// incomplete fails the test. Under -roamcheck.replay the result is nil.
 func Check(t *testing.T, model spec.Model, options ...Option) *checker.Result {
 	t.Helper()
 	return first(newTest(t, model, options).run(checker.ModeCheck))
 }
 
 // Fuzz makes random runs at the model's large size, the same ones every time.
-// Under -short it makes a fifth as many.
+// Under -short it makes a fifth as many, unless it is to refute the model.
 func Fuzz(t *testing.T, model spec.Model, options ...Option) *checker.Result {
 	t.Helper()
 	return first(newTest(t, model, options).run(checker.ModeFuzz))
@@ -58,14 +59,21 @@ type test struct {
 }
 
 func newTest(t *testing.T, model spec.Model, options []Option) *test {
+	t.Helper()
 	c := configure(options)
+	if c.runs < 1 || c.memory < 1 {
+		t.Fatal("Runs and Memory must be positive")
+	}
+	if c.breaks != "" && len(c.properties) > 0 && !slices.Contains(c.properties, c.breaks) {
+		t.Fatalf("the test expects %s to be refuted, but Only leaves it out", c.breaks)
+	}
 	model.Name, model.Breaks = cmp.Or(model.Name, t.Name()), cmp.Or(c.breaks, model.Breaks)
 	return &test{t, c, model}
 }
 
 func (t *test) run(modes ...checker.Mode) (results []*checker.Result) {
 	t.Helper()
-	if !t.replayKept() {
+	if t.replayKept(); replayPath != "" {
 		return nil
 	}
 	for _, mode := range modes {
@@ -98,11 +106,14 @@ func (t *test) explore(mode checker.Mode) (*checker.Result, error) {
 	if mode == checker.ModeCheck {
 		return checker.Check(ctx, t.model, checker.Options{Settings: t.settings, Properties: t.properties, Memory: t.memory, Unreduced: t.unreduced})
 	}
-	runs := t.runs
-	if testing.Short() {
-		runs = (runs + 4) / 5
+	o := fuzz.Options{Settings: t.settings, Properties: t.properties, Seed: t.seed, Runs: t.runs}
+	switch breaks := t.model.Breaks; {
+	case breaks == "" && testing.Short():
+		o.Runs = (o.Runs + 4) / 5
+	case breaks != "" && breaks != checker.WellBehaved && len(o.Properties) == 0:
+		o.Properties = []string{breaks} // or the failure of another would end the runs
 	}
-	return fuzz.Run(ctx, t.model, fuzz.Options{Settings: t.settings, Properties: t.properties, Seed: t.seed, Runs: runs})
+	return fuzz.Run(ctx, t.model, o)
 }
 
 // judge makes a subtest of each property.
@@ -127,6 +138,10 @@ func (t *test) judge(result *checker.Result) {
 				sub.Errorf("\n%s\n%s", f.Trace.Story(), t.keep(result, f))
 			case f.Trace != nil && !f.Verdict.Holds():
 				sub.Errorf("%s: %s\n%s", f.Verdict, f.Reason, t.keep(result, f))
+			case !f.Verdict.Holds() && result.Verdict == checker.Violated:
+				sub.Skipf("%s: %s", f.Verdict, f.Reason) // the violation fails the test
+			case !f.Verdict.Holds() && f.Situation && result.Mode == checker.ModeFuzz && testing.Short():
+				sub.Skipf("%s: %s, but -short cut the runs", f.Verdict, f.Reason)
 			case !f.Verdict.Holds():
 				sub.Errorf("%s: %s", f.Verdict, f.Reason)
 			}

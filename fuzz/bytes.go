@@ -1,0 +1,141 @@
+package fuzz
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// Play makes the one run that a string of bytes describes, and any string
+// describes one. It is for fuzzers that mutate bytes. After the last byte the
+// run is healed, as a random one is. The result lists only the properties that
+// failed, with shrunk traces; the end of the context cuts the shrinking short.
+func Play(ctx context.Context, model spec.Model, o Options, data []byte) (*checker.Result, error) {
+	began := time.Now()
+	c, err := single(model, o)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { c.halt.Store(true) })()
+	c.add(0, newRun(c.sys, c.properties, &c.halt).playBytes(data))
+	for i := range c.properties {
+		if failed, ok := c.failures[c.properties[i].Name]; ok {
+			c.refute(c.result.Finding(failed.property), &c.properties[i], failed)
+		}
+	}
+	c.result.Properties = slices.DeleteFunc(c.result.Properties, func(f *checker.Finding) bool { return f.Trace == nil })
+	if failed, ok := c.failures[automata.WellBehaved]; ok {
+		if err := c.blame(failed); err != nil {
+			return nil, fmt.Errorf("%s: %w", model.Name, err)
+		}
+	}
+	c.result.Verdict = checker.Passed
+	c.result.Conclude(time.Since(began))
+	return c.result, nil
+}
+
+// Probe makes the runs that [Run] would, on this goroutine, and names the first
+// property that one breaks, or returns "". It neither shrinks nor vets the code,
+// so it is cheap enough for a caller that tries many models.
+func Probe(model spec.Model, o Options) (broken string, err error) {
+	c, err := single(model, o)
+	if err != nil {
+		return "", err
+	}
+	r := newRun(c.sys, c.properties, &c.halt)
+	for number := range cmp.Or(o.Runs, DefaultRuns) {
+		if failures := r.play(c.Seed, number).failures; len(failures) > 0 {
+			return failures[0].property, nil
+		}
+	}
+	return "", nil
+}
+
+// single returns a campaign whose runs its caller makes.
+func single(model spec.Model, o Options) (c *campaign, err error) {
+	o.Seed = cmp.Or(o.Seed, DefaultSeed)
+	c = &campaign{Options: o, model: model}
+	if c.sys, err = model.Compile(spec.Large, o.Settings); err == nil {
+		c.result, c.properties, err = checker.NewResult(c.sys, checker.ModeFuzz, o.Properties)
+		c.best = make([]best, len(c.properties))
+	}
+	return c, err
+}
+
+// What a byte means. Those below firstFault ask for an ordinary step.
+const (
+	firstFault  = 224 // a fault or a move
+	firstPrefix = 248 // no step, but it varies the next, so that one byte is no limit
+)
+
+// playBytes lets the first byte make the choices at the start, and each other take a step.
+func (r *run) playBytes(data []byte) *outcome {
+	var source rand.PCG
+	r.rng, r.swarm = rand.New(&source), swarm{}
+	var first byte
+	if len(data) > 0 {
+		first, data = data[0], data[1:]
+	}
+	if fault := automata.Catch(func() {
+		source.Seed(uint64(first), 0)
+		r.boot(int(first), r.rng.IntN)
+		var key uint64
+		for _, b := range data {
+			if key = mix(key, int(b)); b >= firstPrefix {
+				continue
+			}
+			if t, ok := r.favourite(key, b >= firstFault); ok {
+				source.Seed(key, 0)
+				r.do(t, r.rng.IntN)
+			}
+			key = 0
+		}
+		r.measure(true)
+		r.awaitGoals()
+	}); fault != nil {
+		r.fail(failure{property: automata.WellBehaved, fault: fault})
+	}
+	r.outcome.steps = int64(len(r.log))
+	return r.outcome
+}
+
+// favourite returns the enabled step that a key ranks highest. A key ranks steps
+// by what they are, not by their place in a list, so it tends to take the same
+// step although the bytes before it have changed.
+func (r *run) favourite(key uint64, disturbance bool) (best automata.Task, found bool) {
+	var highest uint64
+	spent := r.world.Spent()
+	for part, actions := range r.pools.actions {
+		for i, a := range actions {
+			if spent.Has(a.Kind) || automata.Disturbances.Has(a.Kind) != disturbance {
+				continue
+			}
+			twins := 0 // earlier steps that differ only by their message, timer or call
+			for _, earlier := range actions[:i] {
+				if earlier.Kind == a.Kind && earlier.Peer == a.Peer {
+					twins++
+				}
+			}
+			t := automata.Task{Part: part, Action: a}
+			if rank := mix(key, part, int(a.Kind), int(a.Peer), twins); rank >= highest && r.sys.Allows(r.world.Parts, t) {
+				best, highest, found = t, rank, true
+			}
+		}
+	}
+	return best, found
+}
+
+// mix hashes numbers into a key, the same way in every process.
+func mix(key uint64, numbers ...int) uint64 {
+	for _, n := range numbers {
+		key = rand.NewPCG(key, uint64(n)).Uint64()
+	}
+	return key
+}

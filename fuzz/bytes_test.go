@@ -1,0 +1,121 @@
+package fuzz
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/toy"
+	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/traces"
+)
+
+// gossip is a ring of nodes that tell their neighbour of each timeout, and may crash.
+func gossip(nodes int, bad func(spec.State) bool) spec.Model {
+	return toy.Model(func(s *spec.System) {
+		s.Nodes("n", nodes, toy.New(func(ctx spec.Context, n *toy.Node, event spec.Event) {
+			if event == "speak" {
+				ctx.Send((ctx.Self()+1)%spec.ID(nodes), "news")
+				ctx.SetTimer(0, event)
+			} else {
+				n.N++
+			}
+		}, "speak"))
+		s.Allow(spec.NodeFail, 2, 2)
+		toy.Never(s, bad)
+	})
+}
+
+// stepsOf returns a function that names the steps of the run that some bytes describe.
+func stepsOf(t *testing.T, nodes int) func([]byte) []string {
+	c, err := single(gossip(nodes, toy.Done), Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := newRun(c.sys, c.properties, &c.halt)
+	return func(data []byte) (steps []string) {
+		if failures := r.playBytes(data).failures; len(failures) > 0 {
+			t.Fatalf("%x fails: %+v", data, failures[0])
+		}
+		for _, e := range r.schedule(len(r.log)).Events {
+			steps = append(steps, e.String())
+		}
+		return steps
+	}
+}
+
+func randomBytes(rng *rand.Rand, n int) (data []byte) {
+	for range n {
+		data = append(data, byte(rng.Uint32()))
+	}
+	return data
+}
+
+// shared is the length of the longest subsequence that two runs have in common.
+func shared(a, b []string) int {
+	row := make([]int, len(b)+1)
+	for _, x := range a {
+		above := slices.Clone(row)
+		for j, y := range b {
+			if row[j+1] = max(row[j], above[j+1]); x == y {
+				row[j+1] = above[j] + 1
+			}
+		}
+	}
+	return row[len(b)]
+}
+
+func TestSmallChangeOfBytesIsSmallChangeOfRun(t *testing.T) {
+	steps, rng := stepsOf(t, 8), rand.New(rand.NewPCG(1, 1))
+	var all, kept, byChance int
+	for range 100 {
+		data := randomBytes(rng, 100)
+		run := steps(data)
+		if !slices.Equal(run, steps(data)) {
+			t.Fatalf("%x gives two runs", data)
+		}
+		all += len(run)
+		byChance += shared(run, steps(randomBytes(rng, 100)))
+		kept += shared(run, steps(slices.Delete(data, 5, 6)))
+	}
+	t.Logf("of %d steps, %d outlast the loss of an early byte, and %d are in an unrelated run", all, kept, byChance)
+	if kept < all*85/100 || byChance > all/2 {
+		t.Fail()
+	}
+}
+
+func TestBytesReachMoreStepsThanOneByteCanName(t *testing.T) {
+	const nodes = 40 // more than there are bytes for faults
+	steps, crashes := stepsOf(t, nodes), map[string]bool{}
+	for fault := byte(firstFault); fault < firstPrefix; fault++ {
+		for prefixes := range 64 {
+			crashes[steps([]byte{0, firstPrefix + byte(prefixes/8), firstPrefix + byte(prefixes%8), fault})[0]] = true
+		}
+	}
+	if len(crashes) != nodes {
+		t.Errorf("only %d of %d nodes can be crashed", len(crashes), nodes)
+	}
+}
+
+func TestPlayReportsOnlyFailures(t *testing.T) {
+	model := gossip(3, func(s spec.State) bool { return toy.At(s, 0).N == 2 })
+	for _, data := range [][]byte{nil, {7}, {0, 255, 255}} {
+		if r, err := Play(t.Context(), model, Options{}, data); err != nil || r.Verdict != checker.Passed || len(r.Properties) > 0 {
+			t.Errorf("%x gives %v, %v", data, r, err)
+		}
+	}
+	r, err := Play(t.Context(), model, Options{}, randomBytes(rand.New(rand.NewPCG(1, 1)), 200))
+	if err != nil || r.Verdict != checker.Violated {
+		t.Fatal(r, err)
+	}
+	trace := r.Finding("never").Trace
+	if replay, err := trace.Replay(model); err != nil || replay.Outcome != traces.Reproduced || len(trace.Steps) != 4 {
+		t.Errorf("want 4 steps that replay, got %v:\n%s", err, trace.Story())
+	}
+	panics := gossip(3, func(spec.State) bool { panic("boom") })
+	if r, err := Play(t.Context(), panics, Options{}, nil); err != nil || r.Finding(automata.WellBehaved) == nil {
+		t.Errorf("a panic gives %v, %v", r, err)
+	}
+}

@@ -1,0 +1,214 @@
+package roamcheck_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/roamcheck/roamcheck"
+	"github.com/roamcheck/roamcheck/internal/toy"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+const subjectVariable = "ROAMCHECK_SUBJECT"
+
+// counting is a node that counts timeouts up to a limit, and must never reach 3.
+func counting(timer string, limit int) spec.Model {
+	return toy.Model(func(s *spec.System) {
+		s.Node("n", toy.New(func(ctx spec.Context, n *toy.Node, event spec.Event) {
+			if n.N = min(n.N+1, limit); n.N < limit {
+				ctx.SetTimer(0, event)
+			}
+		}, timer))
+		toy.Never(s, func(state spec.State) bool { return toy.At(state, 0).N == 3 })
+		s.Invariant("fine", func(spec.State) error { return nil })
+	})
+}
+
+var (
+	broken, fixed = counting("tick", 3), counting("tick", 2)
+	endless       = toy.Model(func(s *spec.System) {
+		s.Nodes("n", 4, toy.New(func(ctx spec.Context, n *toy.Node, event spec.Event) {
+			n.N++
+			ctx.SetTimer(0, event)
+		}, "tick"))
+		s.Invariant("fine", func(spec.State) error { return nil })
+	})
+	unmet = toy.Model(func(s *spec.System) {
+		fixed.Build(s)
+		s.Sometimes("done", toy.Done)
+	})
+	panics = toy.Model(func(s *spec.System) {
+		s.Node("n", toy.New(func(spec.Context, *toy.Node, spec.Event) { panic("boom") }, "tick"))
+		s.Invariant("fine", func(spec.State) error { return nil })
+	})
+)
+
+// subjects are a user's tests. Most fail, so they run in a process of their own.
+var subjects = map[string]func(*testing.T){
+	"broken":          func(t *testing.T) { roamcheck.Verify(t, broken) },
+	"fixed":           func(t *testing.T) { roamcheck.Verify(t, fixed) },
+	"renamed":         func(t *testing.T) { roamcheck.Verify(t, counting("tock", 2)) },
+	"endless":         func(t *testing.T) { roamcheck.Check(t, endless) },
+	"little memory":   func(t *testing.T) { roamcheck.Check(t, endless, roamcheck.Memory(8<<20)) },
+	"unmet":           func(t *testing.T) { roamcheck.Check(t, unmet) },
+	"unmet at random": func(t *testing.T) { roamcheck.Fuzz(t, unmet) },
+	"panics":          func(t *testing.T) { roamcheck.Verify(t, panics) },
+	"panics first":    func(t *testing.T) { roamcheck.Check(t, panics, roamcheck.Breaks("fine")) },
+	"refuted":         func(t *testing.T) { roamcheck.Verify(t, broken, roamcheck.Breaks("never")) },
+	"not refuted":     func(t *testing.T) { roamcheck.Verify(t, fixed, roamcheck.Breaks("never")) },
+	"misspelt":        func(t *testing.T) { roamcheck.Check(t, broken, roamcheck.Breaks("nevr")) },
+	"left out":        func(t *testing.T) { roamcheck.Check(t, fixed, roamcheck.Breaks("never"), roamcheck.Only("fine")) },
+	"unknown":         func(t *testing.T) { roamcheck.Check(t, fixed, roamcheck.Set("nodes", 3)) },
+	"no runs":         func(t *testing.T) { roamcheck.Fuzz(t, fixed, roamcheck.Runs(0)) },
+}
+
+func TestSubject(t *testing.T) {
+	if subject := subjects[os.Getenv(subjectVariable)]; subject != nil {
+		subject(t)
+	} else {
+		t.Skip("other tests run this one")
+	}
+}
+
+func FuzzSubject(f *testing.F) {
+	if os.Getenv(subjectVariable) == "broken bytes" {
+		roamcheck.FuzzBytes(f, broken)
+	} else {
+		roamcheck.FuzzBytes(f, fixed)
+	}
+}
+
+// A project is the folder in which a user runs their tests.
+type project struct {
+	*testing.T
+	folder string
+}
+
+func newProject(t *testing.T) project { return project{t, t.TempDir()} }
+
+// An output is what a user's test printed.
+type output struct {
+	*testing.T
+	text string
+}
+
+func (p project) run(subject string, passes bool, flags ...string) output {
+	p.Helper()
+	binary, err := os.Executable()
+	if err != nil {
+		p.Fatal(err)
+	}
+	cmd := exec.CommandContext(p.Context(), binary, append([]string{"-test.run=^TestSubject$", "-test.v"}, flags...)...)
+	cmd.Dir, cmd.Env = p.folder, append(os.Environ(), subjectVariable+"="+subject, "TMPDIR="+p.TempDir())
+	text, err := cmd.CombinedOutput()
+	if (err == nil) != passes {
+		p.Fatalf("%s: error %v, want passing to be %t:\n%s", subject, err, passes, text)
+	}
+	return output{p.T, string(text)}
+}
+
+// find returns the last group of the pattern's first match.
+func (o output) find(pattern string) string {
+	o.Helper()
+	match := regexp.MustCompile(pattern).FindStringSubmatch(o.text)
+	if match == nil {
+		o.Fatalf("nothing matches %q in:\n%s", pattern, o.text)
+	}
+	return match[len(match)-1]
+}
+
+func (o output) lacks(pattern string) {
+	o.Helper()
+	if regexp.MustCompile(pattern).MatchString(o.text) {
+		o.Errorf("%q should not match in:\n%s", pattern, o.text)
+	}
+}
+
+const tracePath = `trace:  (.*)`
+
+func TestFailureTellsAStoryAndHowToRepeatIt(t *testing.T) {
+	p := newProject(t)
+	out := p.run("broken", false)
+	out.find(`(?s)violates never in 3 steps.*3\. n times out.*it happened`)
+	out.find(`--- FAIL: TestSubject/check/never`)
+	out.find(`--- PASS: TestSubject/check/fine`)
+	out.lacks(`TestSubject/fuzz`)
+	replay := out.find(`repeat: go test -C .+ -v -run '\^TestSubject\$' (-roamcheck.replay=` + regexp.QuoteMeta(out.find(tracePath)) + `)`)
+	if left, _ := os.ReadDir(p.folder); len(left) > 0 {
+		t.Errorf("a failure left %v in the user's folder", left)
+	}
+
+	out = p.run("broken", false, replay)
+	out.find(`violates never in 3 steps`)
+	out.lacks(`TestSubject/check`)
+	p.run("fixed", true, replay).find(`diverged: step 3, .* n can do nothing`)
+	p.run("renamed", true, replay).find(`diverged: step 1, .*tick.*the steps open to n are .*tock`)
+	p.run("fixed", false, "-roamcheck.replay=missing.json").find(`missing.json`)
+}
+
+func TestKeptTracesRunFirst(t *testing.T) {
+	p := newProject(t)
+	p.run("broken", false, "-roamcheck.update").find(`trace:  testdata.roamcheck.TestSubject.`)
+	out := p.run("broken", false)
+	out.find(`--- FAIL: TestSubject/replay/toy.never`)
+	out.lacks(`TestSubject/check`)
+	p.run("fixed", true).find(`(?s)TestSubject/replay/toy.never.*TestSubject/check/never.*TestSubject/fuzz/never`)
+}
+
+func TestTracesAreArtifacts(t *testing.T) {
+	p := newProject(t)
+	path := p.run("broken", false, "-test.artifacts", "-test.outputdir="+p.folder).find(tracePath)
+	within, err := filepath.Rel(p.folder, path)
+	if _, missing := os.Stat(path); err != nil || missing != nil || !filepath.IsLocal(within) {
+		t.Errorf("the trace %s is not among the artifacts in %s", path, p.folder)
+	}
+}
+
+func TestOutcomes(t *testing.T) {
+	for _, c := range []struct {
+		subject, flag string
+		passes        bool
+		prints        string
+	}{
+		{"fixed", "", true, `passed \(200 runs`},
+		{"fixed", "-test.short", true, `passed \(40 runs`},
+		{"endless", "-test.timeout=2s", false, `(?s)incomplete: the time limit.*--- FAIL: TestSubject/check/fine`},
+		{"little memory", "", false, `incomplete: .*memory`},
+		{"unmet", "-test.short", false, `--- FAIL: TestSubject/check/done`},
+		{"unmet at random", "", false, `no run reached this situation`},
+		{"unmet at random", "-test.short", true, `--- SKIP: TestSubject/fuzz/done`},
+		{"panics", "", false, `(?s)boom.*trace: .*--- FAIL: TestSubject/check/well-behaved-code`},
+		{"panics first", "", false, `should be violated, but is incomplete`},
+		{"refuted", "", true, `refuted as expected`},
+		{"not refuted", "", false, `should be violated, but is proved`},
+		{"misspelt", "", false, `should violate nevr, but has no such property`},
+		{"left out", "", false, `Only leaves it out`},
+		{"unknown", "", false, `parameter "nodes"`},
+		{"no runs", "", false, `must be positive`},
+		{"broken bytes", "-test.run=^FuzzSubject$", false, `(?s)violates never in 3 steps.*trace: `},
+	} {
+		t.Run(c.subject+c.flag, func(t *testing.T) {
+			t.Parallel()
+			newProject(t).run(c.subject, c.passes, c.flag).find(c.prints)
+		})
+	}
+}
+
+func TestParallelTestsGetTheSameResults(t *testing.T) {
+	want := roamcheck.Fuzz(t, endless, roamcheck.Runs(20)).Steps
+	for range 4 {
+		t.Run("", func(t *testing.T) {
+			t.Parallel()
+			roamcheck.Verify(t, fixed)
+			if got := roamcheck.Fuzz(t, endless, roamcheck.Runs(20)).Steps; got != want {
+				t.Errorf("%d steps, and %d before", got, want)
+			}
+			if roamcheck.Fuzz(t, endless, roamcheck.Runs(20), roamcheck.Seed(2)).Steps == want {
+				t.Error("another seed made the same runs")
+			}
+		})
+	}
+}
