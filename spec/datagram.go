@@ -43,6 +43,28 @@ func (s *System) Addresses(hosts []ID, spare int) []ID {
 	return slices.Clone(net.addresses)
 }
 
+// ParkOneCopy makes an address that nobody holds lose a message if it is keeping
+// an equal one from the same sender. Resends to a host that has left then do not
+// pile up for ever. Results repeat this assumption.
+func (s *System) ParkOneCopy() {
+	net, ok := s.network.(*datagram)
+	s.require(ok && net.addresses != nil, "ParkOneCopy must be called after Addresses")
+	net.oneCopy = true
+	s.Assumptions = append(s.Assumptions, "an address that nobody holds keeps one copy of a message that is sent again")
+}
+
+// Multicast returns a group address. One send to it gives a copy to each of the
+// nodes, but for hosts that have no address just then. Each copy fares on its own.
+func (s *System) Multicast(name string, nodes []ID) ID {
+	_, ok := s.network.(*datagram)
+	s.require(ok, "Multicast must be called after Datagram")
+	members := make([]*site, len(nodes))
+	for i, id := range nodes {
+		members[i] = s.site(id)
+	}
+	return s.member(name, "address", func() automata.Part { return &multicast{members: members} })
+}
+
 // AssumeResendsArrive adds this to the fairness of every leads-to property: a
 // message that is sent again and again to a running node gets through.
 func (s *System) AssumeResendsArrive() { s.Lossy = true }
@@ -51,6 +73,11 @@ type datagram struct {
 	routed
 	addresses []ID
 	first     map[ID]ID // each host's first address
+	oneCopy   bool
+
+	useless  func(*nodePart, *automata.Value) bool // nil without Forget
+	standIns func(Event) []Event                   // nil without Widen
+	ledger   ID
 }
 
 func (d *datagram) faults() automata.Kinds {
@@ -113,8 +140,8 @@ func (d *datagram) move(n *nodePart, a automata.Action, s *automata.Step) {
 		s.Note(automata.Lost, n.id(), int(a.Peer), a.Value)
 		n.inbox = slices.Delete(n.inbox, i, i+1)
 	case Move, Disconnect:
+		s.Hand(int(n.at), n.item(itemRelease, nil)) // first, so that no last word comes back to the host
 		n.leave(s, a.Kind)
-		s.Hand(int(n.at), n.item(itemRelease, nil))
 		n.inbox.handTo(s, n.at)
 		n.at = None
 	case Join, Reconnect:
@@ -159,14 +186,21 @@ func (*datagram) send(n *nodePart, to ID, v *automata.Value, s *automata.Step) {
 	}
 }
 
-func (*datagram) receive(n *nodePart, item automata.Item, s *automata.Step) {
+func (d *datagram) receive(n *nodePart, item automata.Item, s *automata.Step) {
 	switch from := ID(item.From); {
 	case item.Tag == itemLinkFailed:
 		n.cut.put(from, true)
-	case from != n.source() && (n.isolated() || n.cut.has(from)):
+	case item.Tag == itemOver:
+		n.over = automata.Kinds(item.N)
+		d.prune(n)
+	case !n.attached() || from != n.source() && (n.isolated() || n.cut.has(from)):
 		s.Note(automata.Lost, n.id(), int(from), item.Value)
 	default:
-		n.accept(item, s)
+		d.widen(item, s, func(item automata.Item) {
+			if d.useless == nil || !d.useless(n, item.Value) {
+				n.accept(item, s)
+			}
+		})
 	}
 }
 
@@ -184,6 +218,7 @@ type address struct {
 	site   *site
 	holder ID
 	parked inbox
+	closed bool // no host will ever arrive here
 }
 
 func (a *address) Receive(item automata.Item, s *automata.Step) {
@@ -193,13 +228,44 @@ func (a *address) Receive(item automata.Item, s *automata.Step) {
 		a.parked.handTo(s, a.holder)
 	case item.Tag == itemRelease:
 		a.holder = None
+	case item.Tag == itemOver:
+		if a.closed = automata.Kinds(item.N).Has(Join); a.closed {
+			a.parked = nil
+		}
 	case a.holder != None:
 		s.Hand(int(a.holder), item)
-	case item.Tag == message:
-		a.parked.add(a.site.system, s, envelope{from: item.From, age: uint16(item.N), value: item.Value})
+	case item.Tag == message && !a.closed:
+		a.park(item, s)
 	}
+}
+
+func (a *address) park(item automata.Item, s *automata.Step) {
+	net := a.site.system.network.(*datagram)
+	net.widen(item, s, func(item automata.Item) {
+		if !net.oneCopy || !slices.ContainsFunc(a.parked, func(e envelope) bool {
+			return e.from == item.From && s.Runner.Compare(e.value, item.Value) == 0
+		}) {
+			a.parked.add(a.site.system, s, envelope{from: item.From, age: uint16(item.N), value: item.Value})
+		}
+	})
 }
 
 func (a *address) Show() []canon.Field {
 	return append([]canon.Field{{Name: "(holder)", Text: a.site.system.Printer.Text(a.holder)}}, a.parked.show(a.site.system)...)
 }
+
+// A multicast is a group address.
+type multicast struct {
+	automata.Passive
+	members []*site
+}
+
+func (m *multicast) Receive(item automata.Item, s *automata.Step) {
+	if item.Tag == message {
+		for _, at := range m.members {
+			s.Hand(int(at.id), item)
+		}
+	}
+}
+
+func (*multicast) Show() []canon.Field { return nil }
