@@ -6,6 +6,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/impl/cellular"
 	"github.com/roamcheck/roamcheck/impl/classic"
+	"github.com/roamcheck/roamcheck/impl/messaging"
 	"github.com/roamcheck/roamcheck/impl/tracking"
 	"github.com/roamcheck/roamcheck/spec"
 )
@@ -15,6 +16,7 @@ func Catalogue() []spec.Model {
 	return slices.Concat(
 		cellular.Models(),
 		tracking.Models(),
+		messaging.Models(),
 		classic.Models(),
 	)
 }

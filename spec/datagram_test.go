@@ -83,8 +83,8 @@ func linkStep(kind spec.Kind, node, peer, text string) spec.Action {
 	return a
 }
 
-func cutting(node string, choices ...int) spec.Action {
-	return spec.Action{Kind: spec.LinkFail, Node: node, Choices: choices}
+func cuttingH1(choices ...int) spec.Action {
+	return spec.Action{Kind: spec.LinkFail, Node: "h1", Choices: choices}
 }
 
 func playPostal(t *testing.T, model spec.Model, settings spec.Settings, script ...spec.Action) *spec.Run {
@@ -143,14 +143,14 @@ func TestDatagramFates(t *testing.T) {
 			script: []spec.Action{leaves("h1"), dispatching("post", "all", "a"), arrives("h1", "addr1")},
 			want:   [3][]string{0: {"a from 2"}},
 		},
-		"a cut from all": {script: []spec.Action{cutting("h1", fromAll), toH1, dispatching("h1", "post", "a")}},
+		"a cut from all": {script: []spec.Action{cuttingH1(fromAll), toH1, dispatching("h1", "post", "a")}},
 		"a cut one way": {
-			script: []spec.Action{cutting("h1", oneWay, 2), toH1, dispatching("h1", "post", "a"), dispatching("h0", "addr1", "b")},
+			script: []spec.Action{cuttingH1(oneWay, 2), toH1, dispatching("h1", "post", "a"), dispatching("h0", "addr1", "b")},
 			want:   [3][]string{1: {"b from 3"}, 2: {"a from 4"}},
 		},
-		"a cut both ways": {script: []spec.Action{cutting("h1", bothWays, 2), toH1, dispatching("h1", "post", "a")}},
+		"a cut both ways": {script: []spec.Action{cuttingH1(bothWays, 2), toH1, dispatching("h1", "post", "a")}},
 		"a healed cut": {
-			script: []spec.Action{cutting("h1", oneWay, 2), toH1, linkStep(spec.LinkRecover, "h1", "post", ""), dispatching("post", "addr1", "b")},
+			script: []spec.Action{cuttingH1(oneWay, 2), toH1, linkStep(spec.LinkRecover, "h1", "post", ""), dispatching("post", "addr1", "b")},
 			want:   [3][]string{1: {"b from 2"}},
 		},
 	} {

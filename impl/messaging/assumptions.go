@@ -1,0 +1,95 @@
+package messaging
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+func is[T any](v any) bool {
+	_, ok := v.(T)
+	return ok
+}
+
+// optional says that a fair run need not take some steps.
+func optional(text string, when func(spec.Occasion) bool) spec.Assumption {
+	return spec.Assumption{Text: text, Pace: spec.Optional, When: when}
+}
+
+// bePatient makes some timers wait for all that is in flight.
+func bePatient(s *spec.System, what string, waits func(timer spec.Event) bool) {
+	s.ParkOneCopy()
+	s.Restrict(what+" waits until no datagram is in flight to a node", func(st spec.State, o spec.Occasion) bool {
+		return !waits(o.Event) || !inFlight(st, func(any) bool { return true })
+	}, spec.Timer)
+}
+
+// limitTiming keeps a search finite on links where every copy of a packet counts.
+func (g *group) limitTiming(s *spec.System, check string) {
+	if g.links == spec.Persistent {
+		return
+	}
+	timing := choose(s, "timing", cmp.Or(check, "prompt"), "any", "prompt", "patient")
+	if timing != "any" {
+		bePatient(s, "a resend", is[period])
+	}
+	if timing == "prompt" {
+		s.Restrict("packets without mail are handled at once and in a fixed order, unless a fault strikes", controlFirst,
+			spec.Deliver, spec.Timer, spec.Request, spec.FollowUp, spec.Move, spec.Disconnect, spec.Join, spec.Reconnect)
+	}
+}
+
+func controlFirst(st spec.State, o spec.Occasion) bool {
+	for l := range st.Nodes() {
+		for from, message := range l.Inbox() {
+			if !slices.ContainsFunc(message.(packet).records, is[mail]) {
+				return o.Kind == spec.Deliver && o.Node.ID() == l.ID() && o.Peer == from
+			}
+		}
+	}
+	return true
+}
+
+func (g *group) limitFailures(s *spec.System) {
+	if s.Choice("crashes", "one-at-a-time", "one-at-a-time", "any") == "any" {
+		return
+	}
+	s.Restrict("a server crashes only while the other of its zone is up and recovered", func(st spec.State, o spec.Occasion) bool {
+		twin := running[server](st.Node(g.twin(o.Node.ID())))
+		return twin != nil && twin.recovered
+	}, spec.NodeFail)
+	s.Assume(optional("a crashed server may stay down", func(o spec.Occasion) bool { return o.Kind == spec.NodeRecover }))
+}
+
+// limitSuspicion bounds the off marks on members that are online, each of which costs an epoch.
+func (g *group) limitSuspicion(s *spec.System, check int) {
+	s.Assume(spec.Assumption{
+		Text: "off marks stop, and none is required", Pace: spec.Finite,
+		When: func(o spec.Occasion) bool { return is[silence](o.Event) },
+	})
+	budget := s.Budget("false-alarms", check, spec.Endless)
+	if budget == spec.Endless {
+		return
+	}
+	text := fmt.Sprintf("a member is marked off in its present epoch only until %d such marks have been undone", budget)
+	s.Restrict(text, func(st spec.State, o spec.Occasion) bool {
+		timer, ok := o.Event.(silence)
+		if !ok || g.tablesOf(o.Node).directory[timer.to] != running[member](st.Node(timer.to)).directory[timer.to] {
+			return true
+		}
+		spent := 0
+		for _, id := range g.members {
+			spent += running[member](st.Node(id)).reinstated
+		}
+		return spent < budget
+	}, spec.Timer)
+}
+
+func (g *group) tablesOf(l spec.Local) *tables {
+	if g.isMember(l.ID()) {
+		return &running[member](l).tables
+	}
+	return &running[server](l).tables
+}

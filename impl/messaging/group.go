@@ -1,0 +1,187 @@
+package messaging
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// defaults holds the sizes of a search. Random runs have larger ones, and every fault.
+type defaults struct {
+	hosts, zones, requests, tries                    int
+	failures, moves, disconnects, falseAlarms, drops int
+	links                                            spec.Discipline
+	stranger, timing                                 string
+}
+
+// A design is the protocol, or a version of it. Each function, if set, wraps a node.
+type design struct {
+	defaults
+	breaks string
+	member func(*member) spec.Node
+	server func(spec.Context, *server) spec.Node
+	wire   func(*wire) spec.Node
+	assume func(*spec.System, *group)
+}
+
+// A group is one system's nodes.
+type group struct {
+	site
+	members, servers, addresses []spec.ID
+	stranger                    spec.ID
+	links                       spec.Discipline
+	formed                      bool    // all members have joined at the start
+	newcomer                    spec.ID // who is not on the roster at first, or None
+}
+
+const (
+	fuzzHosts  = 5
+	maxHosts   = 256
+	fullBundle = 64
+)
+
+// install declares the members and servers, their network and its faults.
+func (d design) install(s *spec.System) *group {
+	g := &group{site: d.site(s), newcomer: spec.None, formed: s.Choice("start", "formed", "empty") == "formed"}
+	g.members = s.Nodes("m", g.size, d.wired(g, func(ctx spec.Context) spec.Node {
+		m := newMember(ctx, g.site, g.directory())
+		if g.saturates() && m.self != g.newcomer {
+			m.directory[m.self] = entry{m.self, enrolled, spec.None} // so that it greets at once
+		}
+		if d.member != nil {
+			return d.member(m)
+		}
+		return m
+	}))
+	construct := d.wired(g, func(ctx spec.Context) spec.Node {
+		n := newServer(ctx, g.site, g.directory())
+		if g.saturates() && !ctx.Restarted() {
+			n.repeat(ctx)
+		}
+		if d.server != nil {
+			return d.server(ctx, n)
+		}
+		return n
+	})
+	for zone := range g.zones {
+		for _, name := range serverNames {
+			if d.zones > 0 {
+				name = fmt.Sprint(name, zone)
+			}
+			g.servers = append(g.servers, s.Node(name, construct))
+		}
+	}
+	g.addStranger(s, d.stranger, g.forge)
+	g.connect(s, d.defaults)
+	g.reduce(s)
+	g.limitTiming(s, d.timing)
+	g.limitFailures(s)
+	g.limitSuspicion(s, d.falseAlarms)
+	if d.assume != nil {
+		d.assume(s, g)
+	}
+	return g
+}
+
+var serverNames = [...]string{"primary", "backup"}
+
+func (d defaults) site(s *spec.System) site {
+	bundle := fullBundle
+	if d.links == spec.Persistent {
+		bundle = 1 // single records in any order can do all that bundles can
+	}
+	config := site{
+		size:   s.Int("hosts", spec.Size{Check: max(d.hosts, 2), Fuzz: fuzzHosts, Min: 2, Max: maxHosts}),
+		tries:  s.Int("tries", spec.Size{Check: d.tries, Fuzz: 2, Max: 100}),
+		bundle: s.Int("bundle", spec.Size{Check: bundle, Fuzz: fullBundle, Min: 1}),
+		zones:  1, multicast: spec.None,
+	}
+	if d.zones > 0 {
+		config.zones = s.Int("zones", spec.Size{Check: d.zones, Fuzz: 3, Min: 1, Max: 64})
+	}
+	return config
+}
+
+// wired puts a wire under each node that construct makes.
+func (d design) wired(g *group, construct spec.Constructor) spec.Constructor {
+	return func(ctx spec.Context) spec.Node {
+		w := newWire(ctx, g.site, construct)
+		if d.wire != nil {
+			return d.wire(w)
+		}
+		return w
+	}
+}
+
+// saturates says that nodes send their periodic records as they boot, which on
+// persistent links saves a search the states in which they have not yet done so.
+func (g *group) saturates() bool { return g.links == spec.Persistent }
+
+// directory returns the look-up table that every node starts with.
+func (g *group) directory() (entries []entry) {
+	for _, id := range g.members {
+		switch {
+		case id == g.newcomer:
+			entries = append(entries, entry{id, unknown, spec.None})
+		case g.formed:
+			entries = append(entries, entry{id, enrolled + 1, g.addresses[id]})
+		default:
+			entries = append(entries, entry{id, enrolled, spec.None})
+		}
+	}
+	return entries
+}
+
+func (g *group) joinGroups(s *spec.System) {
+	for zone := range g.zones {
+		local := slices.DeleteFunc(slices.Clone(g.members), func(id spec.ID) bool { return g.zoneOf(id) != zone })
+		if address := s.Multicast(fmt.Sprint("group", zone), local); zone == 0 {
+			g.multicast = address
+		}
+	}
+}
+
+// connect declares the network and its faults.
+func (g *group) connect(s *spec.System, d defaults) {
+	g.links = choose(s, "links", d.links, spec.Unordered, spec.Persistent, spec.FIFO)
+	s.Datagram(g.links)
+	s.AssumeResendsArrive()
+	g.addresses = s.Addresses(g.members, 1)
+	failing, roaming := g.servers, g.members
+	if s.Choice("failing", "any", "any", "primaries") == "primaries" {
+		failing = slices.DeleteFunc(slices.Clone(failing), func(id spec.ID) bool { return id != g.homeOf(id)[0] })
+	}
+	if s.Choice("roaming", "any", "any", "last") == "last" {
+		roaming = roaming[g.size-1:]
+	}
+	s.Allow(spec.NodeFail, d.failures, spec.Endless, failing...)
+	s.Allow(spec.Move, d.moves, spec.Endless, roaming...)
+	s.Allow(spec.Disconnect, d.disconnects, spec.Endless, roaming...)
+	s.Allow(spec.Drop, d.drops, spec.Endless)
+	s.Allow(spec.Duplicate, 0, spec.Endless)
+	s.Allow(spec.LinkFail, 0, spec.Endless)
+	if s.Choice("multicast", "off", "on") == "on" {
+		g.joinGroups(s)
+	}
+}
+
+// addUsers gives each member a user that sends notes, and returns how many it may send.
+func (g *group) addUsers(s *spec.System, check int) int {
+	senders := s.Int("senders", spec.Size{Check: 1, Fuzz: maxHosts, Min: 1, Max: maxHosts})
+	requests := s.Allow(spec.Request, check, 4)
+	s.Require(requests != spec.Endless, "requests must be a number, since every note is remembered")
+	s.Clients(g.members, func(id spec.ID) spec.Client { return newUser(id, g.size, senders) })
+	return requests
+}
+
+// choose is Choice, where the defaults may be any of the words.
+func choose[Word ~string](s *spec.System, name string, check, fuzz Word, all ...Word) Word {
+	var others []string
+	for _, word := range all {
+		if word != check && word != fuzz {
+			others = append(others, string(word))
+		}
+	}
+	return Word(s.Choice(name, string(check), string(fuzz), others...))
+}

@@ -1,0 +1,229 @@
+package messaging
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/roamcheck/roamcheck"
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/traces"
+)
+
+// set turns "a=1 b=2" into options.
+func set(settings string, more ...roamcheck.Option) []roamcheck.Option {
+	for setting := range strings.FieldsSeq(settings) {
+		name, value, _ := strings.Cut(setting, "=")
+		more = append(more, roamcheck.Set(name, value))
+	}
+	return more
+}
+
+// refute returns the shortest run that breaks a property.
+func refute(t *testing.T, model spec.Model, property, settings string) *traces.Trace {
+	t.Helper()
+	model.Breaks = property
+	result := roamcheck.Check(t, model, set(settings, roamcheck.Only(property))...)
+	if t.Failed() {
+		t.FailNow()
+	}
+	return result.Finding(property).Trace
+}
+
+func count(trace *traces.Trace, kind spec.Kind) (steps int) {
+	for _, step := range trace.Steps {
+		if step.Event.Kind == kind {
+			steps++
+		}
+	}
+	return steps
+}
+
+func TestThePrintedProtocolHasTheFaults(t *testing.T) {
+	for name, c := range map[string]struct{ property, settings string }{
+		"reused-address":       {"addressee-only", "hosts=3 disconnects=2"},
+		"stranded-message":     {"eventual-delivery", ""},
+		"overtaking":           {"in-order", "requests=2"},
+		"marked-off":           {"directory-convergence", ""},
+		"repeated-retry":       {"at-most-once", "disconnects=0 drops=1 tries=2"},
+		"emptied-queue":        {"nothing-lost", "moves=1"},
+		"unacknowledged-store": {"nothing-lost", "drops=1"},
+		"no-password":          {"admission", "stranger=present"},
+		"unmirrored-queue":     {"nothing-lost", "node-failures=1"},
+		"no queue is one":      {"linearizable", ""},
+	} {
+		t.Run(name, func(t *testing.T) { refute(t, Printed, c.property, c.settings) })
+	}
+}
+
+func TestThePrintedProtocolWorksWhileAllStay(t *testing.T) {
+	model := Printed
+	model.Breaks = ""
+	roamcheck.Check(t, model, set("disconnects=0 requests=3")...)
+}
+
+// Updates have no version, but the periodic refresh makes up for that.
+func TestTheRefreshHealsReorderedUpdates(t *testing.T) {
+	model := Printed
+	model.Breaks = ""
+	roamcheck.Check(t, model, set("requests=0 links=unordered", roamcheck.Only("directory-convergence"))...)
+}
+
+func TestMailIsLostIfBothServersMayCrash(t *testing.T) {
+	trace := refute(t, NameServer, "nothing-lost", "crashes=any node-failures=2")
+	if crashes := count(trace, spec.NodeFail); crashes != 2 {
+		t.Errorf("the mail is lost after %d crashes, want 2", crashes)
+	}
+}
+
+func TestOtherSettings(t *testing.T) {
+	for _, settings := range []string{
+		"node-failures=0 requests=2",
+		"node-failures=0 false-alarms=1",
+		"node-failures=0 start=empty multicast=on",
+		"node-failures=0 roster=changing",
+	} {
+		t.Run(settings, func(t *testing.T) { roamcheck.Check(t, NameServer, set(settings)...) })
+	}
+	for _, rule := range []scheme{priority, weighted} {
+		t.Run(string(rule), func(t *testing.T) { roamcheck.Check(t, Meeting, roamcheck.Set("scheme", rule)) })
+	}
+}
+
+// A mutant spoils one rule of the server, by changing what it is told.
+type mutant struct {
+	*server
+	rule string
+}
+
+func (s *mutant) Handle(ctx spec.Context, event spec.Event) {
+	l, _ := event.(letter)
+	h, isHeartbeat := l.record.(heartbeat)
+	switch {
+	case s.rule == "believes an old heartbeat" && isHeartbeat:
+		h.yourBoot = s.disk.boot
+		event = letter{l.peer, h}
+	case s.rule == "overlooks a restart" && isHeartbeat:
+		s.twinBoot = max(s.twinBoot, h.boot)
+	case s.rule == "admits anybody" && s.site.isMember(l.peer) && l.record != nil:
+		event = letter{s.twin(), l.record}
+	}
+	s.server.Handle(ctx, event)
+}
+
+// The proofs would be worth little if their links or their merging of old packets hid these.
+func TestMutantsAreCaughtWhereTheProofsAreMade(t *testing.T) {
+	spoil := func(rule string) design {
+		return design{server: func(_ spec.Context, s *server) spec.Node { return &mutant{s, rule} }}
+	}
+	for name, c := range map[string]struct {
+		design
+		property, settings string
+	}{
+		"believes an old heartbeat": {spoil("believes an old heartbeat"), "mirrored", ""},
+		"overlooks a restart":       {spoil("overlooks a restart"), "mirrored", ""},
+		"admits anybody":            {spoil("admits anybody"), "admission", "roster=changing"},
+		"pushes only once": {design{
+			server: func(_ spec.Context, s *server) spec.Node { return &pushAtStartUp{s} },
+		}, "eventual-delivery", "node-failures=0"},
+		"stays off": {design{
+			member: func(m *member) spec.Node { return &staysOff{m} },
+		}, "directory-convergence", "node-failures=0 false-alarms=1"},
+		"any order": {design{
+			member: func(m *member) spec.Node { return &anyOrder{m} },
+		}, "linearizable", "node-failures=0 requests=2"},
+	} {
+		c.defaults = repaired.defaults
+		t.Run(name, func(t *testing.T) { refute(t, spec.Model{Build: c.build}, c.property, c.settings) })
+	}
+}
+
+// reached returns every combination of the states of members and servers that a search meets.
+func reached(t *testing.T, settings string) map[string]bool {
+	var lock sync.Mutex
+	seen := map[string]bool{}
+	roamcheck.Check(t, spec.Model{Build: func(s *spec.System) {
+		g := repaired.install(s)
+		g.addUsers(s, 1)
+		s.Invariant("record", func(st spec.State) error {
+			var text []byte
+			for _, id := range g.members {
+				m := running[member](st.Node(id))
+				text = fmt.Append(text, m.directory, m.boxes, m.received, m.unanswered)
+			}
+			for _, id := range g.servers {
+				if s := running[server](st.Node(id)); s != nil {
+					text = fmt.Append(text, int(id), s.directory, s.boxes, s.twinBoot, s.recovered, s.disk.boot)
+				}
+			}
+			lock.Lock()
+			defer lock.Unlock()
+			seen[string(text)] = true
+			return nil
+		})
+	}}, set(settings)...)
+	return seen
+}
+
+func mergingLosesNoState(t *testing.T, settings string) {
+	merged, exact := reached(t, settings), reached(t, settings+" old-packets=exact")
+	for state := range exact {
+		if !merged[state] {
+			t.Fatalf("merging old packets loses the state %s", state)
+		}
+	}
+	t.Logf("%d combinations of node states, and %d with merging", len(exact), len(merged))
+}
+
+func TestMergingOldPacketsLosesNoState(t *testing.T) {
+	mergingLosesNoState(t, "node-failures=0")
+	mergingLosesNoState(t, "requests=0")
+}
+
+func fuzzWithEveryFault(t *testing.T, model spec.Model, options ...roamcheck.Option) {
+	result := roamcheck.Fuzz(t, model, options...)
+	for _, kind := range []spec.Kind{spec.Drop, spec.Duplicate, spec.Move, spec.Disconnect, spec.NodeFail, spec.LinkFail} {
+		if result.Verdict == checker.Passed && result.Events[kind.String()] == 0 {
+			t.Errorf("no run had a step of the kind %s", kind)
+		}
+	}
+}
+
+func TestFuzzMeetsEveryFault(t *testing.T) {
+	fuzzWithEveryFault(t, Hierarchy, set("zones=5 hosts=7", roamcheck.Runs(10))...)
+}
+
+func TestZonesFormATree(t *testing.T) {
+	path := []int{7}
+	for len(path) < 10 && path[len(path)-1] != 5 {
+		path = append(path, towards(path[len(path)-1], 5))
+	}
+	if want := []int{7, 3, 1, 0, 2, 5}; !slices.Equal(path, want) {
+		t.Errorf("the path is %v, want %v", path, want)
+	}
+}
+
+func TestAWireDropsWhatIsNotSealedForIt(t *testing.T) {
+	const sender, other, primary spec.ID = 0, 1, 2
+	w := wire{site: site{size: 2, zones: 1}}
+	w.install(primary)
+	honest := packet{from: sender, to: primary, records: []any{ack{pair{other, sender}, 1}}}.sealed(serverSecret.password(sender))
+	if !w.accepts(primary, honest) {
+		t.Error("it drops an honest packet")
+	}
+	altered := honest
+	altered.records = []any{ack{pair{other, sender}, 2}}
+	for name, p := range map[string]packet{
+		"an altered record":         altered,
+		"another member's password": honest.sealed(serverSecret.password(other)),
+		"the group's key":           honest.sealed(serverSecret.groupKey()),
+		"a multicast":               packet{from: primary + 1, to: everyone}.sealed(serverSecret.groupKey()),
+	} {
+		if w.accepts(primary, p) {
+			t.Errorf("it accepts %s", name)
+		}
+	}
+}
