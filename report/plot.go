@@ -11,7 +11,7 @@ import (
 
 // The box that holds the data, in the coordinates of plot.html.
 const (
-	plotLeft, plotRight = 46, 404
+	plotLeft, plotRight = 52, 404
 	plotTop, plotBottom = 12, 210
 )
 
@@ -50,25 +50,44 @@ func (s series) Marker() string { return markers[s.Look] }
 func newPlot(model string, t spec.Table) plot {
 	p := plot{Table: t, Model: model}
 	rows := slices.SortedStableFunc(slices.Values(t.Rows), slices.Compare)
-	if len(rows) < 2 || len(t.Columns) < 2 {
+	if len(rows) < 2 {
 		return p // it is only a table
 	}
 	var xs, ys []float64
-	for _, row := range rows {
-		xs, ys = append(xs, row[0]), append(ys, row[1:]...)
+	var drawn []int // the columns, of which equal ones share a line
+	for a, name := range t.Columns {
+		same := slices.IndexFunc(drawn, func(b int) bool { return slices.Equal(column(rows, a), column(rows, b)) })
+		switch {
+		case a == 0:
+			xs = column(rows, a)
+		case len(t.Plot) > 0 && !slices.Contains(t.Plot, name):
+		case same >= 0:
+			p.Series[same].Name += " = " + name
+		default:
+			p.Series = append(p.Series, series{Name: name, Look: len(drawn) % len(markers)})
+			drawn, ys = append(drawn, a), append(ys, column(rows, a)...)
+		}
+	}
+	if len(drawn) == 0 {
+		return p
 	}
 	p.X, p.Y = newAxis(xs, plotLeft, plotRight), newAxis(ys, plotBottom, plotTop)
-	for a := 1; a < len(t.Columns); a++ {
-		s := series{Name: t.Columns[a], Look: (a - 1) % len(markers)}
+	for i, a := range drawn {
 		for _, row := range rows {
-			s.Points = append(s.Points, point{p.X.place(row[0]), p.Y.place(row[a])})
+			p.Series[i].Points = append(p.Series[i].Points, point{p.X.place(row[0]), p.Y.place(row[a])})
 		}
-		p.Series = append(p.Series, s)
-		for b := 1; b < a; b++ {
+		for _, b := range drawn[:i] {
 			p.findCrossovers(rows, a, b)
 		}
 	}
 	return p
+}
+
+func column(rows [][]float64, i int) (values []float64) {
+	for _, row := range rows {
+		values = append(values, row[i])
+	}
+	return values
 }
 
 // closeEnough is the share by which two columns must come to differ, on both sides,
@@ -123,7 +142,7 @@ type tick struct {
 }
 
 func newAxis(values []float64, from, to float64) axis {
-	const wide, mostTicks = 30, 6
+	const wide, mostTicks = 30, 7
 	least, most := slices.Min(values), slices.Max(values)
 	a := axis{Log: least > 0 && most/least >= wide, from: from, to: to}
 	var marks []float64

@@ -12,6 +12,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/files"
+	"github.com/roamcheck/roamcheck/internal/suggest"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -79,6 +80,11 @@ func (r *Report) Measure(m spec.Model) error {
 }
 
 func checkTable(t spec.Table) error {
+	for _, name := range t.Plot {
+		if !slices.Contains(t.Columns, name) {
+			return suggest.Unknown("column to plot", name, t.Columns)
+		}
+	}
 	for i, row := range t.Rows {
 		if len(row) != len(t.Columns) || slices.ContainsFunc(row, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
 			return fmt.Errorf("row %d of %q is %v: it needs a finite number for each of the %d columns", i+1, t.Title, row, len(t.Columns))

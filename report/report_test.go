@@ -230,6 +230,17 @@ func TestCrossovers(t *testing.T) {
 	}
 }
 
+func TestPlotDrawsTheNamedColumnsOnce(t *testing.T) {
+	table := spec.Table{Columns: []string{"n", "a", "b", "c", "d"}, Rows: [][]float64{{1, 1, 2, 1, 9}, {2, 2, 3, 2, 0}}, Plot: []string{"a", "b", "c"}}
+	if p := newPlot("m", table); len(p.Series) != 2 || p.Series[0].Name != "a = c" || p.Series[1].Name != "b" || p.Crossovers != nil {
+		t.Errorf("the lines are %v, and cross at %v", p.Series, p.Crossovers)
+	}
+	table.Plot = []string{"e"}
+	if err := new(Report).Measure(withCosts(fragile("m", "", 0), table)); err == nil || !strings.Contains(err.Error(), `column to plot "e"`) {
+		t.Errorf("the error is %v", err)
+	}
+}
+
 func TestEveryPointIsInsideItsPlot(t *testing.T) {
 	for _, values := range [][]float64{{0, 0}, {5, 5}, {-3, -1}, {-2, 7}, {0.001, 0.003}, {2, 64}, {3, 5000}, {0, 1e12}, {0.02, 0.9}} {
 		a := newAxis(values, 0, 100)

@@ -30,6 +30,8 @@ type Table struct {
 	Caption string      `json:"caption,omitempty"`
 	Columns []string    `json:"columns"`
 	Rows    [][]float64 `json:"rows"`
+	// Plot names the columns that the report draws and compares. If it is empty, that is all of them.
+	Plot []string `json:"plot,omitempty"`
 }
 
 // Settings gives values to parameters, as the flag --set does.

@@ -56,6 +56,7 @@ func (s sweep) table(t *till) spec.Table {
 	table := spec.Table{
 		Title: s.title, Caption: s.formulas,
 		Columns: []string{s.over, "wireless", "wake-ups", "ring", "wired", "search", "wired+search", "corrected", "printed"},
+		Plot:    []string{"wired+search", "corrected", "printed"},
 	}
 	for _, x := range s.values {
 		scenario, corrected, printed := s.at(x)
