@@ -106,6 +106,11 @@ func flagIsSet(name string) bool {
 // repeat gives the command that replays a trace, from any folder. It has -v, so
 // that a replay that passes says why.
 func (t *test) repeat(path string) string {
+	return "repeat: " + t.command("-roamcheck.replay="+path)
+}
+
+// command runs this test alone, from any folder.
+func (t *test) command(flags ...string) string {
 	words := []string{"go", "test"}
 	if folder, err := os.Getwd(); err == nil {
 		words = append(words, "-C", folder)
@@ -121,5 +126,5 @@ func (t *test) repeat(path string) string {
 	for level := range strings.SplitSeq(t.Name(), "/") {
 		levels = append(levels, "^"+regexp.QuoteMeta(level)+"$")
 	}
-	return "repeat: " + plain.Command(append(words, "-v", "-run", strings.Join(levels, "/"), "-roamcheck.replay="+path)...)
+	return plain.Command(append(append(words, "-v", "-run", strings.Join(levels, "/")), flags...)...)
 }

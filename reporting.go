@@ -3,13 +3,10 @@ package roamcheck
 import (
 	"cmp"
 	"flag"
-	"regexp"
-	"strings"
 	"sync"
 	"testing"
 
 	"github.com/roamcheck/roamcheck/checker"
-	"github.com/roamcheck/roamcheck/internal/plain"
 	"github.com/roamcheck/roamcheck/report"
 )
 
@@ -34,13 +31,8 @@ func (t *test) report(result *checker.Result) {
 	}
 	reporting.Lock()
 	defer reporting.Unlock()
-	reporting.Add(t.model, result, plain.Command("go", "test", "-run", t.pattern()))
+	reporting.Add(t.model, result, t.command())
 	if err := cmp.Or(reporting.Measure(t.model), reporting.Save(reporting.folder)); err != nil {
 		t.Errorf("the report: %v", err)
 	}
-}
-
-// pattern makes go test -run pick this test alone.
-func (t *test) pattern() string {
-	return "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
 }

@@ -18,7 +18,7 @@ func TestReportCoversEveryTest(t *testing.T) {
 	}
 	page, err := os.ReadFile(filepath.Join(dir, "report.md"))
 	for _, m := range classic.Models()[:2] {
-		if want := "go test -run '^TestReportCoversEveryTest$/^" + m.Name + "$'"; !strings.Contains(string(page), want) {
+		if want := " -run '^TestReportCoversEveryTest$/^" + m.Name + "$'"; !strings.Contains(string(page), want) {
 			t.Errorf("the report lacks %q: %s, %v", want, page, err)
 		}
 	}

@@ -6,9 +6,10 @@
 // breaks it, the path of its trace, and the command that repeats it. A model with
 // [spec.Model.Breaks] set passes only if that property is refuted.
 //
-// The test binary gains two flags. With -roamcheck.update, the trace of each
+// The test binary gains three flags. With -roamcheck.update, the trace of each
 // failure is kept under testdata/roamcheck, and is replayed first from then on.
 // With -roamcheck.replay=FILE, only that trace is run, as a debugger would want.
+// With -roamcheck.report=DIR, a report on every model is written there.
 package roamcheck
 
 import (

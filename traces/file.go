@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -74,7 +75,9 @@ func Read(r io.Reader) (*Trace, error) {
 func located(data []byte, err error) error {
 	offset := int64(-1)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		offset = syntax.Offset
+		if offset = syntax.Offset; strings.HasPrefix(syntax.Error(), "invalid character") {
+			offset-- // it has been read
+		}
 	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		offset, err = mismatch.Offset, fmt.Errorf("%s cannot be a JSON %s", fieldName(mismatch.Field), mismatch.Value)
 	} else if kind, ok := errors.AsType[*automata.UnknownKindError](err); ok {

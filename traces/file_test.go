@@ -82,7 +82,7 @@ func TestDamageIsPlaced(t *testing.T) {
 		{`"model": "m"`, `"model": ""`, `"model" is missing`},
 		{`"nodes"`, `"knots"`, `"nodes" is missing`},
 		{`"steps"`, `"stops"`, `"steps" is missing`},
-		{`"loop": 0,`, `"loop": 0`, "line 11, column 3: invalid character"},
+		{`"loop": 0,`, `"loop": 0`, "line 11, column 2: invalid character"},
 		{`"loop": 0`, `"loop": "0"`, `line 10, column 13: "loop" cannot be a JSON string`},
 		{`"loop": 0`, `"loop": 2`, `"loop" is 2, but there are 1 steps`},
 		{`"loop": 0`, `"deep": ` + strings.Repeat("[", 1e6), "exceeded max depth"},
@@ -163,6 +163,7 @@ func TestReaderNeverSeesHalfATrace(t *testing.T) {
 // Whatever the reader accepts can be rendered in every format, and saved again.
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(small))
+	f.Add([]byte(strings.Replace(small, `"partitions": [`, `"partitions": [{}, `, 1)))
 	for _, model := range []spec.Model{cells, ring(3), datagrams(spec.Unordered)} {
 		f.Add(must(json.Marshal(wander(model, 1, 4))))
 	}

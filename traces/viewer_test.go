@@ -71,7 +71,8 @@ func (v viewer) stepThrough(trace *traces.Trace, each func(traces.State)) {
 			}
 		}
 		got := browser.Eval[[]string](v.Tab, `[...document.querySelectorAll(".entry")].map((e) =>
-			(e.parentElement.dataset.node ?? "") + "/" + e.firstChild.textContent.replace("▸ ", "") + "=" + e.lastChild.lastChild.textContent
+			(e.parentElement.dataset.node ?? "") + "/" + e.firstChild.textContent.replace("▸ ", "") + "=" +
+			[...e.lastChild.childNodes].filter((piece) => piece.tagName !== "DEL").map((piece) => piece.textContent).join("")
 		).filter((text) => !text.endsWith("=gone"))`)
 		if diff := cmp.Diff(want, got, cmpopts.SortSlices(strings.Compare), cmpopts.EquateEmpty()); diff != "" {
 			v.Fatalf("step %d (-trace +page):\n%s", step, diff)
@@ -147,7 +148,7 @@ func controlsWork(v viewer) {
 	v.Prefer("light")
 	v.open(browser.Laptop, trace, "step=2")
 	v.shows("#link", "Step 2 of 4")
-	v.shows("#state .changed", "▸ count0 1")
+	v.shows("#state .changed > span, #state del, #state ins", "▸ count", "0", "1")
 	v.shows(".row.aside b", "1", "3")
 	v.Press("c" + kb.ArrowRight)
 	v.shows(".row b", "0", "2", "4")

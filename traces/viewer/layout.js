@@ -35,6 +35,8 @@ function relax(points) {
     for (const [i, d] of found) for (const j of neighbours[i] ?? []) if (!found.has(j)) found.set(j, d + 1);
     return points.map((_, j) => found.get(j) ?? Math.sqrt(points.length));
   });
+  const radius = Math.max(...hops.map((row) => Math.max(...row))) / 2;
+  for (const p of points) Object.assign(p, { x: p.x * radius, y: p.y * radius });
   for (let round = 0; round < 60; round++) {
     points.forEach((p, i) => {
       let x = 0, y = 0, total = 0;

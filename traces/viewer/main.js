@@ -6,7 +6,7 @@ const namesNode = (text) => text.split(/[\s',:]+/).some((word) => roles.has(word
 const capital = (text) => /^[a-z]+ /.test(text) && !namesNode(text.split(" ")[0]) ? text[0].toUpperCase() + text.slice(1) : text;
 
 // verdict is the sentence that the page opens on. One that names nobody needs its property to make sense.
-const verdict = trace.violation && !namesNode(trace.gist) ? `${trace.property} fails: ${trace.gist}` : capital(trace.gist || trace.headline);
+const verdict = trace.violation && !namesNode(trace.gist) ? `${trace.property} fails: ${trace.gist}` : capital(trace.gist) || trace.headline;
 
 const cursor = new Cursor(), picture = new Picture($("picture")), diagram = new Diagram($("diagram"), go);
 const filtered = () => actors[$("filter").value];
@@ -14,6 +14,7 @@ const filtered = () => actors[$("filter").value];
 function head() {
   document.body.classList.toggle("violation", trace.violation);
   fill($("headline"), (trace.violation ? "✕ " : "") + trace.headline);
+  $("headline").hidden = !trace.gist;
   fill($("summary"), verdict);
   fill($("explanation"), capital(trace.detail).split("\n").map((text) => html("span", {}, text)));
   const faults = [...steps.keys()].filter((s) => steps[s].fault && steps[s].cause);
@@ -35,10 +36,10 @@ function controls() {
   const causes = steps.filter((step) => step.cause).length - 1, pointers = pointerFields();
   fill($("cause-count"), causes === lastStep ? "Every step bears on the outcome" : `Only the ${count(causes)} steps that bear on the outcome`);
   $("causes").disabled = causes === lastStep;
-  fill($("pointer"), pointers.map((field) => html("option", { value: field }, field)), html("option", { value: "" }, "none"));
-  $("pointing").hidden = pointers.length === 0;
-  if (named("station", "address").length > 0) $("pointer").value = "";
-  fill($("diagram-key"), diagramKey(), html("span", { class: "keys" }, "Keys: ← → step, Home, End"));
+  fill($("pointer"), pointers.fields.map((field) => html("option", { value: field }, field)), html("option", { value: "" }, "none"));
+  $("pointing").hidden = pointers.fields.length === 0;
+  $("pointer").value = pointers.preferred;
+  fill($("diagram-key"), diagramKey(), html("span", { class: "keys" }, "Keys: ← →"));
 
   const actions = {
     first: () => go(0),

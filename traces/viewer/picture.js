@@ -2,16 +2,19 @@
 
 const MOST_LABELS = 12; // above this, links in use are drawn without their messages
 
-// pointerFields lists the fields that name other nodes, those that change most often first.
+// pointerFields lists the fields that name other nodes: first those that look like the
+// directions of edges, and then those that change most often.
 function pointerFields() {
-  const uses = new Map();
+  const uses = new Map(), directions = new Set();
   steps.slice(0, 1000).forEach((step, i) => {
     for (const { node, field, to } of step.changes) {
-      if (isOwn(field) && nodesIn(to).some((other) => other !== node)) uses.set(field, (uses.get(field) ?? 0) + (i > 0 ? 1 : 0.1));
+      if (!isOwn(field) || !nodesIn(to).some((other) => other !== node)) continue;
+      uses.set(field, (uses.get(field) ?? 0) + (i > 0 ? 1 : 0.1));
+      if (/(^|\.)(out|outgoing|parent)$/i.test(field) || leadsOut(to)) directions.add(field);
     }
   });
-  const directs = (field) => /(^|\.)(out|outgoing|parent)$/i.test(field);
-  return [...uses.keys()].sort((a, b) => directs(b) - directs(a) || uses.get(b) - uses.get(a));
+  const fields = [...uses.keys()].sort((a, b) => directions.has(b) - directions.has(a) || uses.get(b) - uses.get(a));
+  return { fields, preferred: directions.size > 0 ? fields[0] : "" };
 }
 
 class Picture {
@@ -26,12 +29,11 @@ class Picture {
     this.room = new Room(this.width, height, [...this.spots.values()].map((s) => ({ x: s.x, y: s.y + (s.high ? -7 : 7), w: s.w + 16, h: 42 })));
     this.holders = tokenHolders(cursor);
     const placed = (...names) => names.every((name) => this.spots.has(name));
-    const holder = (name) => nodesIn(state.get(name)?.get("(holder)"))[0] ?? name;
-    const cuts = actors.flatMap((name) => nodesIn(state.get(name).get("(cut from)")).map((peer) => [name, holder(peer)]))
+    const cuts = actors.flatMap((name) => nodesIn(state.get(name).get("(cut from)")).map((peer) => [name, peer]))
       .filter(([a, b]) => a !== b && placed(a, b) && (a < b || !nodesIn(state.get(b).get("(cut from)")).includes(a)));
     const isCut = ([a, b]) => cuts.some((cut) => cut.includes(a) && cut.includes(b));
     const pointers = actors.flatMap((name) => nodesIn(state.get(name).get(pointer)).map((peer) => [name, peer])).filter(([a, b]) => a !== b && placed(a, b));
-    const flying = cursor.inFlight().map((link) => ({ ...link, from: holder(link.from) })).filter((link) => placed(link.from, link.to));
+    const flying = cursor.inFlight().filter((link) => placed(link.from, link.to));
     const journeys = flying.map((link) => this.journey(link, flying.length <= MOST_LABELS));
     fill(this.box, svg("svg", { width: this.width, height, role: "img", "aria-label": "The system at this step", class: classes({ dense }) },
       areas.map((a) => this.area(a)),
@@ -43,7 +45,7 @@ class Picture {
       journeys.map((j) => j.label)));
     return [
       flying.length > 0 && keyEntry("in flight", keyArrow("flight")),
-      pointers.length > 0 && keyEntry(pointer, keyArrow("pointer")),
+      pointers.length > 0 && keyEntry(`points to (${pointer})`, keyArrow("pointer")),
       cuts.length > 0 && keyEntry("failed link", this.cut({ x: 0, y: 7 }, { x: 26, y: 7 })),
       this.holders.size > 0 && keyEntry(tokenHasField ? "has the token" : "got the token and has not passed it on", gem(13, 7)),
       cursor.step > 0 && keyEntry("takes this step", svg("rect", { class: "halo", x: 2, y: 1, width: 22, height: 12, rx: 6 })),
@@ -69,7 +71,7 @@ class Picture {
   node(name, fields, acts) {
     const { x, y, w, h, room, label, high } = this.spots.get(name), life = lifeOf(fields), claim = claimOf(fields);
     const isolated = nodesIn(fields.get("(cut from)")).includes(name);
-    const flags = [...fields].filter(([field, text]) => isOwn(field) && text === "true").map(([field]) => field.split(".").at(-1));
+    const flags = [...fields].filter(([field, text]) => isOwn(field) && text === "true" && !isTokenField(field)).map(([field]) => field.split(".").at(-1));
     const states = [life, claim, isolated && "cut off"].filter(Boolean), caption = (states.length > 0 ? states : flags).join(", ");
     const box = (name, grow) => svg("rect", { class: name, x: x - w / 2 - grow, y: y - h / 2 - grow, width: w + 2 * grow, height: h + 2 * grow, rx: corner + grow });
     const corner = roles.get(name) === "station" ? 3 : h / 2;
@@ -86,7 +88,7 @@ class Picture {
     const a = this.spots.get(from), b = this.spots.get(to), length = Math.hypot(b.x - a.x, b.y - a.y);
     const overhead = this.layout.areas.length > 0 && a.y === b.y; // along a row of stations, it goes over those between
     const swing = Math.min(length * 0.3, 46), middle = { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 };
-    const bend = length === 0 ? { x: a.x, y: a.y - 58 } : overhead ? { x: middle.x, y: a.y - (a.x < b.x ? 96 : 62) } :
+    const bend = length === 0 ? { x: a.x, y: a.y + (a.high ? 70 : -64) } : overhead ? { x: middle.x, y: a.y - (a.x < b.x ? 96 : 62) } :
       { x: middle.x + (b.y - a.y) / length * swing, y: middle.y - (b.x - a.x) / length * swing };
     const spread = length === 0 ? 36 : 0;
     const start = rim(a, { ...bend, x: bend.x - spread }), end = rim(b, { ...bend, x: bend.x + spread });

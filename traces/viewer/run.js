@@ -52,12 +52,16 @@ function items(list) {
   return found;
 }
 
-// nodesIn returns the nodes in a value that is a node, a list of them or a set of them.
+// nodesIn returns the nodes in a value that is a node, a list or set of them, or
+// a list of edges that each name a peer and say whether they lead out.
 function nodesIn(text = "") {
   if (roles.has(text)) return [text];
   if (!/^(\[.+\]|\{.+\})$/s.test(text)) return [];
-  return items(text.slice(1, -1)).map((item) => item.replace(/: (true|\{\})$/, "")).filter((item) => roles.has(item));
+  const peerOf = (edge) => edge.split(/[{}]|[,:] /).find((word) => roles.has(word));
+  return items(text.slice(1, -1)).map((item) => leadsOut(item) ? peerOf(item) : item.replace(/: (true|\{\})$/, "")).filter((item) => roles.has(item));
 }
+
+const leadsOut = (edge) => /\bout(going)?: true\b/i.test(edge);
 
 // kindOf shortens a message to the name of its type.
 const kindOf = (text) => /^[^{(]+/.exec(text)?.[0] ?? text;

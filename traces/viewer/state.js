@@ -3,12 +3,29 @@
 const MOST_CARDS = 40;
 const FEW_FIELDS = 6; // a node with more hides those that never change, until they are asked for
 
-// varying holds the fields that some step changes. A crash or a restart changes them all, and tells nothing.
-const varying = new Set(steps.slice(1).filter((step) => !step.kind.startsWith("node-")).flatMap((step) => step.changes.map((c) => c.field)));
+// varying holds the fields that some step changes, other than by losing them in a crash and getting them back.
+const varying = new Set();
+{
+  const first = new Map(nodes.map((n) => [n.name, new Map()]));
+  for (const c of steps[0].changes) first.get(c.node).set(c.field, c.to);
+  for (const { kind, changes } of steps.slice(1)) {
+    for (const c of changes) if (c.to ? c.to !== first.get(c.node).get(c.field) : kind !== "node-fail") varying.add(c.field);
+  }
+}
 
 function entry(name, text, change) {
   return html("div", { class: classes({ entry: true, changed: change }) }, html("span", {}, change ? "▸ " + name : name),
-    html("code", {}, change?.from && [html("del", {}, change.from), " "], text ? change ? html("ins", {}, text) : text : "gone"));
+    html("code", {}, !change ? text : text ? difference(change.from ?? "", text) : [html("del", {}, change.from), html("i", {}, "gone")]));
+}
+
+// difference strikes out what a change removed, and stresses what it added.
+function difference(from, to) {
+  const [a, b] = [from, to].map((text) => text.match(/[^\s,:{}[\]]+|[^]/g) ?? []), most = Math.min(a.length, b.length);
+  let head = 0, tail = 0;
+  while (head < most && a[head] === b[head]) head++;
+  while (head + tail < most && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  const middle = (tag, words) => head + tail < words.length && html(tag, {}, words.slice(head, words.length - tail).join(""));
+  return [b.slice(0, head).join(""), middle("del", a), middle("ins", b), b.slice(b.length - tail).join("")];
 }
 
 function showState(cursor, only) {
@@ -26,7 +43,7 @@ function showState(cursor, only) {
   fill($("state"), firstOf(only ? [only] : actors, (name) => changed.has(name), "nodes", (name) => {
     const fields = cursor.state.get(name), removed = fields.has("(down)") ? [] : changes.filter((c) => c.node === name).map((c) => c.field);
     const names = [...new Set([...fields.keys(), ...removed])].filter((field) => !linkSender(field)).sort();
-    const shown = names.filter((field) => $("constants").checked || names.length <= FEW_FIELDS || varying.has(field) || field === "(down)");
+    const shown = names.filter((field) => $("constants").checked || names.length <= FEW_FIELDS || varying.has(field));
     hides ||= shown.length < names.length;
     return html("div", { class: "fields", "data-node": name }, html("h3", {}, name, roles.get(name) !== "node" && html("span", { class: "soft" }, " " + roles.get(name))),
       shown.map((field) => entry(field, fields.get(field), changeOf(name, field))));
