@@ -25,3 +25,9 @@ MERMAID = 13.0.0
 bin/mermaid.min.js: ## the real parser, for the test of the Mermaid export
 	mkdir -p bin
 	cd bin && npm pack --silent mermaid@$(MERMAID) && tar -xzf mermaid-$(MERMAID).tgz --strip-components=2 package/dist/mermaid.min.js && rm mermaid-$(MERMAID).tgz
+
+.PHONY: pictures
+pictures: ## take docs/viewer.png and docs/report.png again; needs chromium
+	go run ./cmd/roamcheck verify --out bin/pictures
+	go run ./cmd/roamcheck show traces/counterexamples/ring-search-restless-host.json --format html > bin/pictures/viewer.html
+	CI=true go test -tags pictures -count 1 ./docs
