@@ -12,6 +12,7 @@ import (
 	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/internal/files"
 	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/internal/version"
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
 )
@@ -54,6 +55,8 @@ type Result struct {
 	Verdict    Verdict       `json:"verdict"`
 	Parameters spec.Settings `json:"parameters"`
 	Seconds    float64       `json:"seconds"`
+	// Roamcheck is the version that found it.
+	Roamcheck string `json:"roamcheck"`
 
 	States      int64 `json:"states"`
 	Transitions int64 `json:"transitions"`
@@ -126,7 +129,7 @@ func (r *Result) Finding(property string) *Finding {
 
 // Conclude gives the result the worst verdict of its properties.
 func (r *Result) Conclude(took time.Duration) {
-	r.Seconds = took.Round(time.Millisecond).Seconds()
+	r.Seconds, r.Roamcheck = took.Round(time.Millisecond).Seconds(), version.String()
 	for _, verdict := range []Verdict{Proved, Passed, Incomplete, Violated} {
 		if slices.ContainsFunc(r.Properties, func(f *Finding) bool { return f.Verdict == verdict }) {
 			r.Verdict = verdict

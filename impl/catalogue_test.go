@@ -32,6 +32,7 @@ func TestCatalogue(t *testing.T) {
 			if t.Failed() {
 				return
 			}
+			shortest.Roamcheck = "" // a stored trace changes only when its run does
 			if *update {
 				if err := shortest.Save(storedPath(m)); err != nil {
 					t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/internal/version"
 )
 
 type junitCounts struct {
@@ -27,7 +28,13 @@ type junitSuites struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
-	Cases []junitCase `xml:"testcase"`
+	Version junitProperty `xml:"properties>property"`
+	Cases   []junitCase   `xml:"testcase"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -48,7 +55,7 @@ type junitMessage struct {
 func (r *Report) writeJUnit(w io.Writer) error {
 	var all junitSuites
 	for _, m := range r.models {
-		suite := junitSuite{Name: plain.Line(m.Name)}
+		suite := junitSuite{Name: plain.Line(m.Name), Version: junitProperty{"roamcheck", version.String()}}
 		add := func(name string, o outcome, f *checker.Finding, command string) {
 			suite.Cases = append(suite.Cases, m.junitCase(name, o, f, command))
 			suite.count(o)

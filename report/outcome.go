@@ -8,6 +8,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/internal/version"
 )
 
 // An outcome is a verdict set against what was expected.
@@ -109,6 +110,6 @@ func (r *Report) effort() string {
 	for _, found := range r.results() {
 		states, runs, steps, seconds = states+found.States, runs+found.Runs, steps+found.Steps, seconds+found.Seconds
 	}
-	return fmt.Sprintf("%s searched and %s of %s in all, in %.1f s",
-		plain.Count(states, "state"), plain.Count(runs, "random run"), plain.Count(steps, "step"), seconds)
+	return fmt.Sprintf("%s searched and %s of %s in all, in %.1f s, by roamcheck %s",
+		plain.Count(states, "state"), plain.Count(runs, "random run"), plain.Count(steps, "step"), seconds, version.String())
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/files"
 	"github.com/roamcheck/roamcheck/internal/suggest"
+	"github.com/roamcheck/roamcheck/internal/version"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -157,8 +158,9 @@ func (r *Report) writeJSON(w io.Writer) error {
 		models = append(models, judged{m, m.Outcome()})
 	}
 	return files.EncodeJSON(w, struct {
-		Summary string    `json:"summary"`
-		Models  []judged  `json:"models"`
-		Results []*result `json:"results"`
-	}{r.headline(), models, r.results()})
+		Roamcheck string    `json:"roamcheck"`
+		Summary   string    `json:"summary"`
+		Models    []judged  `json:"models"`
+		Results   []*result `json:"results"`
+	}{version.String(), r.headline(), models, r.results()})
 }

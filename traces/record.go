@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/version"
 )
 
 // Record plays a schedule, rules on the property, and returns the run up to the
@@ -13,7 +14,7 @@ import (
 // replayed. With no memo the handlers run on live objects, once each.
 func Record(sys *automata.System, property string, run automata.Schedule, memo *automata.Memo) (*Trace, automata.Ruling) {
 	t := &Trace{
-		Format: formatName, Version: FormatVersion, Model: sys.Model, Parameters: sys.Settings(),
+		Format: formatName, Version: FormatVersion, Roamcheck: version.String(), Model: sys.Model, Parameters: sys.Settings(),
 		Property: property, Assumptions: slices.Clone(sys.Assumptions), Steps: []Step{},
 	}
 	for _, m := range sys.Members {

@@ -16,8 +16,10 @@ const (
 
 // A Trace is one run, with all that happened in it.
 type Trace struct {
-	Format     string        `json:"format"`
-	Version    int           `json:"version"`
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	// Roamcheck is the version that recorded the run.
+	Roamcheck  string        `json:"roamcheck,omitempty"`
 	Model      string        `json:"model"`
 	Parameters spec.Settings `json:"parameters"`
 	Property   string        `json:"property,omitempty"`
