@@ -17,7 +17,9 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/internal/shards"
 	"github.com/roamcheck/roamcheck/internal/suggest"
+	"github.com/roamcheck/roamcheck/internal/version"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -48,19 +50,22 @@ type app struct {
 	stdout io.Writer
 	stderr *os.File
 	status int
+	// shardFile collects the results under --shard, and is otherwise nil.
+	shardFile *shards.File
 	flags
 }
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:   a.name,
+		Use: a.name, Version: version.String(),
 		Short: "Check distributed algorithms through every schedule, or through many random ones",
 		Long: `Check distributed algorithms through every schedule, or through many random ones.
 
 Exit status: 0 proved or passed, 1 violated, 2 bad input, 3 incomplete.`,
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(a.list(), a.verify(), a.check(), a.fuzz(), a.run(), a.replay(), a.show(), a.cost())
+	root.SetVersionTemplate("roamcheck {{.Version}}\n") // whatever the program is called
+	root.AddCommand(a.list(), a.verify(), a.check(), a.fuzz(), a.run(), a.replay(), a.show(), a.cost(), a.merge())
 	return root
 }
 

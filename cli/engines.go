@@ -13,10 +13,12 @@ import (
 	"github.com/roamcheck/roamcheck/fuzz"
 	"github.com/roamcheck/roamcheck/internal/files"
 	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/internal/shards"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
-// An engine runs a model with the flags, and saves its traces.
+// An engine runs a model with the flags, and saves its traces. It returns no result
+// and no error for work that is another shard's.
 type engine func(context.Context, spec.Model) (*checker.Result, error)
 
 func (a *app) check() *cobra.Command {
@@ -39,6 +41,11 @@ func (a *app) engineCommand(use, short string, run engine) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if a.shards > 0 {
+				if run, err = a.fuzzShare, a.startShard(shards.Fuzz, args); err != nil {
+					return err
+				}
+			}
 			ctx, cancel := a.limited(cmd.Context())
 			defer cancel()
 			result, err := run(ctx, model)
@@ -46,7 +53,11 @@ func (a *app) engineCommand(use, short string, run engine) *cobra.Command {
 				return err
 			}
 			a.conclude(result.Verdict)
-			return cmp.Or(a.report(result), err) // a trace that could not be saved is still told
+			err = cmp.Or(a.report(result), err) // a trace that could not be saved is still told
+			if err == nil && a.shardFile != nil {
+				return a.saveShard(ctx)
+			}
+			return err
 		},
 	}
 	a.addEngineFlags(cmd)
@@ -83,12 +94,18 @@ func (a *app) runCheck(ctx context.Context, m spec.Model) (*checker.Result, erro
 }
 
 func (a *app) runFuzz(ctx context.Context, m spec.Model) (*checker.Result, error) {
-	progress, done := a.progress("fuzz "+m.Name, "runs", int64(a.runs/max(a.shards, 1)+1))
+	share, err := a.playShare(ctx, m, a.plan().Options())
+	if err != nil {
+		return nil, err
+	}
+	return a.saved(share.Result, nil)
+}
+
+func (a *app) playShare(ctx context.Context, m spec.Model, o fuzz.Options) (*fuzz.Share, error) {
+	progress, done := a.progress("fuzz "+m.Name, "runs", int64(o.Runs/max(o.Shards, 1)+1))
 	defer done()
-	return a.saved(fuzz.Run(ctx, m, fuzz.Options{
-		Settings: a.settings, Properties: a.properties, Workers: a.workers,
-		Seed: a.seed, Runs: a.runs, Shard: a.shard, Shards: a.shards, Progress: progress,
-	}))
+	o.Workers, o.Progress = a.workers, progress
+	return fuzz.RunShare(ctx, m, o)
 }
 
 func (a *app) saved(result *checker.Result, err error) (*checker.Result, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roamcheck/roamcheck/fuzz"
+	"github.com/roamcheck/roamcheck/internal/shards"
 	"github.com/roamcheck/roamcheck/internal/suggest"
 	"github.com/roamcheck/roamcheck/spec"
 )
@@ -27,7 +28,7 @@ type flags struct {
 	reduce                     string
 	workers, runs              int
 	seed                       uint64
-	json                       bool
+	json, keepGoing            bool
 
 	settings      spec.Settings
 	memory        int64
@@ -64,7 +65,8 @@ func (a *app) addFuzzFlags(cmd *cobra.Command, runs int) {
 	f := cmd.Flags()
 	f.Uint64Var(&a.seed, "seed", fuzz.DefaultSeed, "decides every random run")
 	f.Int("runs", runs, "number of random runs")
-	f.StringVar(&a.shardText, "shard", "", "make only the share `I/N` of the runs, with I from 1")
+	f.StringVar(&a.shardText, "shard", "", "do only the share `I/N` of the work, with I from 1, and save it for merge")
+	f.BoolVar(&a.keepGoing, "keep-going", false, "make every run, even after one fails")
 }
 
 func (a *app) parse(cmd *cobra.Command) error {
@@ -82,10 +84,10 @@ func (a *app) parse(cmd *cobra.Command) error {
 			return fmt.Errorf("--memory %s is out of range: it takes a size from 16MiB up, such as 4GiB", a.memoryText)
 		}
 	}
-	if a.shardText != "" {
+	if cmd.Flags().Changed("shard") {
 		_, err := fmt.Sscanf(a.shardText+"\n", "%d/%d\n", &a.shard, &a.shards)
-		if err != nil || a.shard < 1 || a.shard > a.shards {
-			return fmt.Errorf("--shard %s is out of range: it takes I/N with I from 1 to N", a.shardText)
+		if err != nil || a.shard < 1 || a.shard > a.shards || a.shards > shards.Most {
+			return fmt.Errorf("--shard %s is out of range: it takes I/N with I from 1 to N, and N up to %d", a.shardText, shards.Most)
 		}
 	}
 	if runs, err := cmd.Flags().GetInt("runs"); err == nil {

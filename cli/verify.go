@@ -10,6 +10,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/internal/shards"
 	"github.com/roamcheck/roamcheck/report"
 	"github.com/roamcheck/roamcheck/spec"
 )
@@ -28,7 +29,17 @@ it: a model that is known to be wrong must be refuted.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, cancel := a.limited(cmd.Context())
 			defer cancel()
-			return a.runVerify(ctx, args)
+			models, err := a.named(args)
+			if err != nil {
+				return err
+			}
+			if a.shards == 0 {
+				return a.runVerify(ctx, models, len(args) == 0, a.runCheck, a.runFuzz)
+			}
+			if err := a.startShard(shards.Verify, args); err != nil {
+				return err
+			}
+			return a.runVerify(ctx, models, len(args) == 0, a.checkShare, a.fuzzShare)
 		},
 	}
 	a.addEngineFlags(cmd)
@@ -37,11 +48,8 @@ it: a model that is known to be wrong must be refuted.`,
 	return cmd
 }
 
-func (a *app) runVerify(ctx context.Context, names []string) error {
-	models, err := a.named(names)
-	if err != nil {
-		return err
-	}
+// runVerify gives each model to the engines in turn. In the whole catalogue, a model is judged by what is expected of it.
+func (a *app) runVerify(ctx context.Context, models []spec.Model, catalogue bool, engines ...engine) error {
 	width := len("MODEL")
 	for _, m := range models { // refuse bad input before any work is done
 		sys, err := m.Compile(spec.Small, a.settings)
@@ -59,18 +67,21 @@ func (a *app) runVerify(ctx context.Context, names []string) error {
 		}
 	}
 	row("MODEL", "MODE", "VERDICT", "COVERED", "")
-	var results []*checker.Result
+	results := []*checker.Result{}
 	var written report.Report
 	for _, m := range models {
-		for _, run := range []engine{a.runCheck, a.runFuzz} {
+		for _, run := range engines {
 			r, err := run(ctx, m)
 			if err != nil {
 				return err
 			}
+			if r == nil {
+				continue
+			}
 			results = append(results, r)
-			written.Add(m, r, plain.Command(append([]string{a.name}, r.Arguments()...)...))
+			written.Add(m, r, a.repeat(r))
 			verdict, remark := r.Verdict, remarkOn(r)
-			if len(names) == 0 && m.Breaks != "" {
+			if catalogue && m.Breaks != "" {
 				verdict, remark = expectBroken(r, m.Breaks)
 			}
 			a.conclude(verdict)
@@ -78,17 +89,36 @@ func (a *app) runVerify(ctx context.Context, names []string) error {
 				break
 			}
 		}
-		if ctx.Err() == nil {
+		if ctx.Err() == nil && a.shardFile == nil {
 			if err := written.Measure(m); err != nil {
 				return err
 			}
 		}
 	}
-	if err := written.Save(a.out); err != nil {
-		return err
+	var err error
+	if a.shardFile != nil { // the report is left to merge, so that shards can share a folder
+		err = a.saveShard(ctx)
+	} else {
+		err = a.saveReport(&written)
 	}
-	if a.json {
+	if err == nil && a.json {
 		return a.reportJSON(results...)
+	}
+	return err
+}
+
+// repeat returns the command that gives a result again.
+func (a *app) repeat(r *checker.Result) string {
+	words := append([]string{a.name}, r.Arguments()...)
+	if a.keepGoing && r.Mode == checker.ModeFuzz {
+		words = append(words, "--keep-going")
+	}
+	return plain.Command(words...)
+}
+
+func (a *app) saveReport(written *report.Report) error {
+	if err := written.Save(a.out); err != nil || a.json {
+		return err
 	}
 	a.printf("\nThe report, with a page for each trace: %s\n", plain.Line(filepath.Join(a.out, report.Page)))
 	return nil

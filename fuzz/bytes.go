@@ -1,7 +1,6 @@
 package fuzz
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -19,7 +18,7 @@ import (
 // failed, with shrunk traces; the end of the context cuts the shrinking short.
 func Play(ctx context.Context, model spec.Model, o Options, data []byte) (*checker.Result, error) {
 	began := time.Now()
-	c, err := single(model, o)
+	c, err := newCampaign(model, o)
 	if err != nil {
 		return nil, err
 	}
@@ -45,28 +44,17 @@ func Play(ctx context.Context, model spec.Model, o Options, data []byte) (*check
 // property that one breaks, or returns "". It neither shrinks nor vets the code,
 // so it is cheap enough for a caller that tries many models.
 func Probe(model spec.Model, o Options) (broken string, err error) {
-	c, err := single(model, o)
+	c, err := newCampaign(model, o)
 	if err != nil {
 		return "", err
 	}
 	r := newRun(c.sys, c.properties, &c.halt)
-	for number := range cmp.Or(o.Runs, DefaultRuns) {
+	for number := range c.Runs {
 		if failures := r.play(c.Seed, number).failures; len(failures) > 0 {
 			return failures[0].property, nil
 		}
 	}
 	return "", nil
-}
-
-// single returns a campaign whose runs its caller makes.
-func single(model spec.Model, o Options) (c *campaign, err error) {
-	o.Seed = cmp.Or(o.Seed, DefaultSeed)
-	c = &campaign{Options: o, model: model}
-	if c.sys, err = model.Compile(spec.Large, o.Settings); err == nil {
-		c.result, c.properties, err = checker.NewResult(c.sys, checker.ModeFuzz, o.Properties)
-		c.best = make([]best, len(c.properties))
-	}
-	return c, err
 }
 
 // What a byte means. Those below firstFault ask for an ordinary step.

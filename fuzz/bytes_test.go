@@ -30,7 +30,7 @@ func gossip(nodes int, bad func(spec.State) bool) spec.Model {
 
 // stepsOf returns a function that names the steps of the run that some bytes describe.
 func stepsOf(t *testing.T, nodes int) func([]byte) []string {
-	c, err := single(gossip(nodes, toy.Done), Options{})
+	c, err := newCampaign(gossip(nodes, toy.Done), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -34,6 +34,8 @@ type Options struct {
 	Runs int
 	// Shard and Shards, if set, pick every Shards-th run from the Shard-th, counted from 1.
 	Shard, Shards int
+	// KeepGoing makes every run, even after one fails.
+	KeepGoing bool
 	// Workers is the number of goroutines, by default one for each core. Results do not depend on it.
 	Workers int
 	// Progress, if set, is called now and then with the number of runs so far.
@@ -43,35 +45,32 @@ type Options struct {
 // Run makes random runs until all are done, shortly after one fails, or until the
 // context ends. An error means bad input; all else is in the result.
 func Run(ctx context.Context, model spec.Model, o Options) (*checker.Result, error) {
-	began := time.Now()
-	o.Seed, o.Runs, o.Workers = cmp.Or(o.Seed, DefaultSeed), cmp.Or(o.Runs, DefaultRuns), cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
-	if o.Shards == 0 {
-		o.Shard, o.Shards = 1, 1
-	}
-	if o.Runs < 1 || o.Workers < 1 || o.Shard < 1 || o.Shard > o.Shards {
-		return nil, fmt.Errorf("runs and workers must be positive, and the shard from 1 to %d", o.Shards)
-	}
-	c := &campaign{Options: o, model: model}
-	var err error
-	if c.sys, err = model.Compile(spec.Large, o.Settings); err != nil {
+	share, err := RunShare(ctx, model, o)
+	if err != nil {
 		return nil, err
 	}
-	if c.result, c.properties, err = checker.NewResult(c.sys, checker.ModeFuzz, o.Properties); err != nil {
+	return share.Result, nil
+}
+
+// RunShare is like [Run], but also returns what [Merge] needs to join shards.
+func RunShare(ctx context.Context, model spec.Model, o Options) (*Share, error) {
+	began := time.Now()
+	c, err := newCampaign(model, o)
+	if err != nil {
 		return nil, err
 	}
 	c.halt.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { c.halt.Store(true) })()
 	// Runs make much garbage and keep little. Untouched ballast makes collections rarer.
 	defer runtime.KeepAlive(make([]byte, ballast))
-	c.best = make([]best, len(c.properties))
 	if c.audit() {
-		c.playAll()
+		c.playAll(ctx)
 	}
-	if err := c.conclude(ctx); err != nil {
+	if err := c.conclude(); err != nil {
 		return nil, fmt.Errorf("%s: %w", model.Name, err)
 	}
 	c.result.Conclude(time.Since(began))
-	return c.result, nil
+	return &Share{Result: c.result, Evidence: c.evidence, CutShort: c.cutShort}, nil
 }
 
 // A campaign is many runs of one system.
@@ -84,17 +83,48 @@ type campaign struct {
 	halt       atomic.Bool
 
 	events   [automata.NumKinds]int64
-	best     []best             // by property
+	evidence []evidence         // by property
 	failures map[string]failure // the first of each property
 	memo     *automata.Memo     // the one that met a fault, if any did
 	finished bool               // every run was made
-	stalled  bool               // a run got stuck for no reason that a handler explains
+	cutShort string             // what ended the runs early, unless that was a failure
 }
 
-// best sums up a property's scores, with the run that had the highest.
-type best struct {
-	score
-	run int
+func newCampaign(model spec.Model, o Options) (c *campaign, err error) {
+	o.Seed, o.Runs, o.Workers = cmp.Or(o.Seed, DefaultSeed), cmp.Or(o.Runs, DefaultRuns), cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	if o.Shards == 0 {
+		o.Shard, o.Shards = 1, 1
+	}
+	if o.Runs < 1 || o.Workers < 1 || o.Shard < 1 || o.Shard > o.Shards {
+		return nil, fmt.Errorf("runs and workers must be positive, and the shard from 1 to %d", o.Shards)
+	}
+	c = &campaign{Options: o, model: model}
+	if c.sys, err = model.Compile(spec.Large, o.Settings); err != nil {
+		return nil, err
+	}
+	if c.result, c.properties, err = checker.NewResult(c.sys, checker.ModeFuzz, o.Properties); err != nil {
+		return nil, err
+	}
+	c.evidence = make([]evidence, len(c.properties))
+	return c, nil
+}
+
+// evidence sums up a property's scores. The order in which they are added does not matter.
+type evidence struct {
+	Judged  bool `json:"judged"`
+	Outside bool `json:"outside"`
+	Unsure  bool `json:"unsure"`
+	// Highest was first reached in the run numbered Run, after at steps.
+	Highest int `json:"highest,string"`
+	Run     int `json:"run"`
+	at      int
+}
+
+func (e *evidence) add(other evidence) {
+	if other.Judged && (!e.Judged || other.Highest > e.Highest || other.Highest == e.Highest && other.Run < e.Run) {
+		e.Highest, e.Run, e.at = other.Highest, other.Run, other.at
+	}
+	e.Judged, e.Outside, e.Unsure = e.Judged || other.Judged, e.Outside || other.Outside, e.Unsure || other.Unsure
 }
 
 // Live objects run unchecked, so a campaign starts with a little work under the checks of a search.

@@ -1,16 +1,16 @@
 package fuzz
 
 import (
-	"context"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/traces"
 )
 
-// conclude shrinks the failures and gives each property its verdict.
-func (c *campaign) conclude(ctx context.Context) error {
+// tally says in the result what was planned and what happened.
+func (c *campaign) tally() {
 	r := c.result
 	r.Seed, r.Planned, r.Events = c.Seed, c.Runs, map[string]int64{}
 	if c.Shards > 1 {
@@ -28,12 +28,18 @@ func (c *campaign) conclude(ctx context.Context) error {
 	if c.finished {
 		r.Notes = checker.NeverHappened(c.sys.Faults &^ happened)
 	}
+}
+
+// conclude shrinks the failures and gives each property its verdict.
+func (c *campaign) conclude() error {
+	c.tally()
+	_, faulty := c.failures[automata.WellBehaved]
 	for i := range c.properties {
-		p, f := &c.properties[i], r.Finding(c.properties[i].Name)
+		p, f := &c.properties[i], c.result.Properties[i]
 		if failure, failed := c.failures[p.Name]; failed {
 			c.refute(f, p, failure)
-		} else {
-			c.acquit(ctx, f, p, c.best[i])
+		} else if !faulty && c.acquit(f, p, c.evidence[i]) && p.Form == automata.Bound {
+			f.Reached(c.sys, c.worstRun(p, c.evidence[i]))
 		}
 	}
 	if failure, failed := c.failures[automata.WellBehaved]; failed {
@@ -46,41 +52,37 @@ func (c *campaign) shrinker(property string) *shrinker {
 	return &shrinker{model: c.model, property: property, seed: c.Seed, effort: failureEffort, halt: &c.halt}
 }
 
-func (c *campaign) acquit(ctx context.Context, f *checker.Finding, p *automata.Property, b best) {
-	_, faulty := c.failures[automata.WellBehaved]
+// acquit passes a property that no run broke, or says why it cannot.
+func (c *campaign) acquit(f *checker.Finding, p *automata.Property, e evidence) (passed bool) {
 	switch {
-	case faulty:
-	case p.Form == automata.Sometimes && b.outside:
+	case p.Form == automata.Sometimes && e.Outside:
 		f.Verdict = checker.Passed
-	case c.stalled:
-		f.Reason = "a run took no step for seconds"
-	case !c.finished && len(c.failures) > 0:
-		f.Reason = "the runs ended after another property failed; check this one alone to go further"
+	case c.cutShort != "":
+		f.Reason = c.cutShort
 	case !c.finished:
-		f.Reason = checker.Interruption(ctx).Error()
-	case !b.judged:
+		f.Reason = "the runs ended after another property failed; check this one alone to go further"
+	case !e.Judged:
 		f.Reason = "there were too few runs for one to judge it"
 	case p.Form == automata.Sometimes:
 		f.Reason = "no run reached this situation"
-	case b.unsure:
+	case e.Unsure:
 		f.Reason = checker.TooHard
 	default:
-		if f.Verdict = checker.Passed; p.Form == automata.Bound {
-			f.Reached(c.sys, c.worstRun(p, b))
-		}
+		f.Verdict = checker.Passed
 	}
+	return f.Verdict == checker.Passed
 }
 
 // worstRun returns a short run that reaches the highest score: one that breaks a bound just below it.
-func (c *campaign) worstRun(p *automata.Property, b best) automata.Schedule {
-	r := newRun(c.sys, c.properties, &c.halt)
-	r.play(c.Seed, b.run)
+func (c *campaign) worstRun(p *automata.Property, e evidence) automata.Schedule {
+	r := newRun(c.sys, c.properties, new(atomic.Bool)) // a halt would leave a lower score
+	r.play(c.Seed, e.Run)
 	tighter := *c.sys
 	tighter.Properties = []automata.Property{*p}
-	tighter.Properties[0].Max = b.highest - 1
+	tighter.Properties[0].Max = e.Highest - 1
 	s := c.shrinker(p.Name)
 	s.effort = witnessEffort
-	return s.reduce(specimen{&tighter, r.schedule(min(b.at, len(r.log)))}).run
+	return s.reduce(specimen{&tighter, r.schedule(min(e.at, len(r.log)))}).run
 }
 
 func (c *campaign) refute(f *checker.Finding, p *automata.Property, failed failure) {

@@ -1,14 +1,17 @@
 package fuzz
 
 import (
+	"context"
 	"sync/atomic"
 	"time"
 
+	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
 // runsAfterFailure is how many more runs look for failures of other properties.
+// They are counted over all shards, so each covers its part of what one campaign would.
 const runsAfterFailure = 16
 
 type worker struct {
@@ -27,8 +30,11 @@ func (c *campaign) number(turn int) int { return turn*c.Shards + c.Shard - 1 }
 
 // playAll makes the runs. It adds them up in order, so that the result does not
 // depend on which worker was first.
-func (c *campaign) playAll() {
-	turns := (c.Runs - c.Shard + c.Shards) / c.Shards
+func (c *campaign) playAll(ctx context.Context) {
+	turns := c.Runs / c.Shards
+	if c.Shard <= c.Runs%c.Shards {
+		turns++
+	}
 	var next atomic.Int64
 	var over atomic.Bool
 	results, done := make(chan played, 4*c.Workers), make(chan struct{})
@@ -61,8 +67,8 @@ func (c *campaign) playAll() {
 		if o := early[turn]; o != nil {
 			delete(early, turn)
 			c.add(c.number(turn), o)
-			if turn++; len(o.failures) > 0 {
-				last = min(last, turn+runsAfterFailure)
+			if turn++; len(o.failures) > 0 && !c.KeepGoing {
+				last = min(last, turn+runsAfterFailure/c.Shards)
 			}
 			continue
 		}
@@ -73,7 +79,11 @@ func (c *campaign) playAll() {
 			if c.Progress != nil {
 				c.Progress(c.result.Runs)
 			}
-			if c.halt.Load() || c.stuck(workers, turn) {
+			if c.halt.Load() {
+				c.cutShort = checker.Interruption(ctx).Error()
+				return
+			}
+			if c.stuck(workers, turn) {
 				return
 			}
 		}
@@ -91,7 +101,9 @@ func (c *campaign) stuck(workers []*worker, turn int) bool {
 		if w.idle > automata.Patience && w.playing.Load() == int64(turn)+1 {
 			r := newRun(c.sys, c.properties, &c.halt)
 			r.memo = automata.NewMemo(c.sys)
-			c.stalled = !c.blames(r, c.number(turn))
+			if !c.blames(r, c.number(turn)) {
+				c.cutShort = "a run took no step for seconds"
+			}
 			return true
 		}
 	}
@@ -105,11 +117,7 @@ func (c *campaign) add(number int, o *outcome) {
 		c.events[kind] += n
 	}
 	for i, s := range o.scores {
-		b := &c.best[i]
-		if s.judged && (!b.judged || s.highest > b.highest) {
-			b.highest, b.at, b.run = s.highest, s.at, number
-		}
-		b.outside, b.unsure, b.judged = b.outside || s.outside, b.unsure || s.unsure, b.judged || s.judged
+		c.evidence[i].add(evidence{Judged: s.judged, Outside: s.outside, Unsure: s.unsure, Highest: s.highest, Run: number, at: s.at})
 	}
 	for _, f := range o.failures {
 		if first, known := c.failures[f.property]; !known || first.suspected && !f.suspected {

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -16,7 +18,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"roamcheck": 
 func TestCommands(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "only": only},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "only": only, "same-results": sameResults},
 	})
 }
 
@@ -38,6 +40,15 @@ func only(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("%s matches %q", args[1], matches)
 	}
 	ts.Setenv(args[0], matches[0])
+}
+
+var seconds = regexp.MustCompile(`"seconds": [\d.]+`)
+
+// sameResults runs "same-results FILE FILE": they must differ in nothing but the time taken.
+func sameResults(ts *testscript.TestScript, _ bool, args []string) {
+	if diff := cmp.Diff(seconds.ReplaceAllString(ts.ReadFile(args[0]), ""), seconds.ReplaceAllString(ts.ReadFile(args[1]), "")); diff != "" {
+		ts.Fatalf("-%s +%s:\n%s", args[0], args[1], diff)
+	}
 }
 
 func TestNothingUnwantedIsLinked(t *testing.T) {

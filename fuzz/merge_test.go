@@ -1,0 +1,172 @@
+package fuzz_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/fuzz"
+	"github.com/roamcheck/roamcheck/internal/toy"
+	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/traces"
+)
+
+func split(t *testing.T, model spec.Model, o fuzz.Options, shards int) (shares []*fuzz.Share) {
+	t.Helper()
+	for o.Shards, o.Shard = shards, 1; o.Shard <= shards; o.Shard++ {
+		share, err := fuzz.RunShare(t.Context(), model, o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		shares = append(shares, share)
+	}
+	return shares
+}
+
+func merge(t *testing.T, model spec.Model, o fuzz.Options, shares []*fuzz.Share, gap string) *checker.Result {
+	t.Helper()
+	r, err := fuzz.Merge(model, o, shares, gap)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func wantSame(t *testing.T, whole, merged *checker.Result, more ...cmp.Option) {
+	t.Helper()
+	sameStory := cmp.Comparer(func(a, b *traces.Trace) bool { return a == b || a != nil && b != nil && a.Story() == b.Story() })
+	if diff := cmp.Diff(whole, merged, append(more, sameStory, cmpopts.IgnoreFields(checker.Result{}, "Seconds"))...); diff != "" {
+		t.Errorf("-one run +merged:\n%s", diff)
+	}
+}
+
+// dice throws a die of 20 sides once in each run.
+func dice(claim func(s *spec.System, shows func(int) func(spec.State) bool)) spec.Model {
+	return toy.Model(func(s *spec.System) {
+		s.Node("a", toy.New(func(ctx spec.Context, n *toy.Node, _ spec.Event) { n.N, n.Done = ctx.Choose(20)+1, true }, "throw"))
+		claim(s, func(n int) func(spec.State) bool {
+			return func(state spec.State) bool { return toy.At(state, 0).N == n }
+		})
+	})
+}
+
+func forbid(s *spec.System, name string, bad func(spec.State) bool) {
+	s.Invariant(name, func(state spec.State) error {
+		if bad(state) {
+			return fmt.Errorf("%s came up", name)
+		}
+		return nil
+	})
+}
+
+func TestShardsThatEachLackSomethingMergeToAPass(t *testing.T) {
+	for lack, model := range map[string]spec.Model{
+		"no run reached": dice(func(s *spec.System, shows func(int) func(spec.State) bool) { s.Sometimes("six", shows(6)) }),
+		"too few runs": dice(func(s *spec.System, _ func(int) func(spec.State) bool) {
+			s.LeadsTo("even runs", nil, toy.Done)
+			s.LeadsTo("odd runs", nil, toy.Done)
+		}),
+	} {
+		o := fuzz.Options{Runs: 60}
+		whole := campaign(t, model, o, checker.Passed)
+		for _, shards := range []int{12, 70} {
+			shares := split(t, model, o, shards)
+			if !slices.ContainsFunc(shares[:12], func(s *fuzz.Share) bool { return strings.Contains(s.Result.String(), lack) }) {
+				t.Errorf("no shard of %d says %q", shards, lack)
+			}
+			wantSame(t, whole, merge(t, model, o, shares, ""))
+		}
+	}
+}
+
+func TestSituationThatNoShardReachesIsIncomplete(t *testing.T) {
+	model := dice(func(s *spec.System, shows func(int) func(spec.State) bool) { s.Sometimes("too high", shows(21)) })
+	o := fuzz.Options{Runs: 20}
+	wantSame(t, campaign(t, model, o, checker.Incomplete), merge(t, model, o, split(t, model, o, 3), ""))
+}
+
+func TestMergeKeepsTheWorstValueAndItsTrace(t *testing.T) {
+	model := queueing(lockServer{}, func(l *spec.Lock) { l.Overtaken(1_000_000) })
+	o := fuzz.Options{Settings: spec.Settings{"nodes": "4"}, Runs: 12}
+	shares := split(t, model, o, 4)
+	whole := campaign(t, model, o, checker.Passed)
+	for range shares { // whichever shard comes first
+		shares = append(shares[1:], shares[0])
+		wantSame(t, whole, merge(t, model, o, shares, ""))
+	}
+}
+
+var twoFaults = dice(func(s *spec.System, shows func(int) func(spec.State) bool) {
+	forbid(s, "six", shows(6))
+	forbid(s, "seven", shows(7))
+	forbid(s, "too high", shows(21))
+})
+
+func TestShardsRefuteAllThatOneRunDoes(t *testing.T) {
+	for seed := range uint64(10) {
+		o := fuzz.Options{Seed: seed + 1, Runs: 300}
+		whole := campaign(t, twoFaults, o, checker.Violated)
+		merged := merge(t, twoFaults, o, split(t, twoFaults, o, 5), "")
+		for i, f := range whole.Properties {
+			if got := merged.Properties[i]; f.Verdict == checker.Violated && got.Verdict != f.Verdict || got.Verdict.Holds() || merged.Runs < whole.Runs {
+				t.Errorf("one run:\n%v\nmerged:\n%v", whole, merged)
+			}
+		}
+	}
+}
+
+func TestKeepGoingMakesFailingShardsAddUpExactly(t *testing.T) {
+	o := fuzz.Options{Runs: 200, KeepGoing: true}
+	whole := campaign(t, twoFaults, o, checker.Violated)
+	if whole.Runs != 200 || whole.Finding("too high").Verdict != checker.Passed {
+		t.Errorf("it did not keep going:\n%v", whole)
+	}
+	wantSame(t, whole, merge(t, twoFaults, o, split(t, twoFaults, o, 4), ""))
+}
+
+func TestMergeKeepsTheShortestTrace(t *testing.T) {
+	o := fuzz.Options{Runs: 400, KeepGoing: true}
+	shares := split(t, twoFaults, o, 3)
+	for _, i := range []int{0, 2} {
+		trace := shares[i].Result.Finding("six").Trace
+		trace.Steps = slices.Repeat(trace.Steps, 2)
+	}
+	if got := merge(t, twoFaults, o, shares, "").Finding("six").Trace; got != shares[1].Result.Finding("six").Trace {
+		t.Errorf("it kept a trace of %d steps", len(got.Steps))
+	}
+}
+
+func TestPanicInOneShardWithdrawsEveryPass(t *testing.T) {
+	model := dice(func(s *spec.System, shows func(int) func(spec.State) bool) {
+		s.Sometimes("thrown", toy.Done)
+		toy.Never(s, func(state spec.State) bool {
+			if shows(13)(state) {
+				panic("unlucky")
+			}
+			return false
+		})
+	})
+	for seed := range uint64(4) {
+		o := fuzz.Options{Seed: seed + 1, Runs: 100, KeepGoing: true}
+		wantSame(t, campaign(t, model, o, checker.Violated), merge(t, model, o, split(t, model, o, 20), ""))
+	}
+}
+
+func TestGapNeverMergesToAPass(t *testing.T) {
+	model := dice(func(s *spec.System, _ func(int) func(spec.State) bool) { s.Sometimes("thrown", toy.Done) })
+	o := fuzz.Options{Runs: 12}
+	shares := split(t, model, o, 3)
+	if r := merge(t, model, o, shares[1:], "one is missing"); r.Verdict != checker.Incomplete || r.Properties[0].Reason != "one is missing" {
+		t.Error(r)
+	}
+	for _, wrong := range [][]*fuzz.Share{shares[1:], append(shares, shares[0]), split(t, twoFaults, o, 3)} {
+		if r, err := fuzz.Merge(model, o, wrong, ""); err == nil {
+			t.Errorf("%d wrong shares merged:\n%v", len(wrong), r)
+		}
+	}
+}
