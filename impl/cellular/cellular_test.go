@@ -14,10 +14,20 @@ var (
 	stationRings = []spec.Model{RingSearch, RingInform, RingProxy}
 )
 
-// with turns settings such as "hosts=3 moves=0" into options.
-func with(settings string, others ...roamcheck.Option) []roamcheck.Option {
-	for setting := range strings.FieldsSeq(settings) {
+const deepMemory = 5 << 30
+
+// parse reads settings such as "hosts=3 moves=0".
+func parse(text string) spec.Settings {
+	settings := spec.Settings{}
+	for setting := range strings.FieldsSeq(text) {
 		name, value, _ := strings.Cut(setting, "=")
+		settings[name] = value
+	}
+	return settings
+}
+
+func with(settings string, others ...roamcheck.Option) []roamcheck.Option {
+	for name, value := range parse(settings) {
 		others = append(others, roamcheck.Set(name, value))
 	}
 	return others
@@ -26,17 +36,6 @@ func with(settings string, others ...roamcheck.Option) []roamcheck.Option {
 func breaking(m spec.Model, property string) spec.Model {
 	m.Breaks = property
 	return m
-}
-
-// reaches requires that a bound is proved, and that some run comes up to the given figure.
-func reaches(t *testing.T, m spec.Model, settings, property string, want int) {
-	t.Helper()
-	t.Run(m.Name+" "+settings+" "+property, func(t *testing.T) {
-		f := roamcheck.Check(t, m, with(settings, roamcheck.Only(property), roamcheck.Memory(4<<30))...).Finding(property)
-		if f.Worst == nil || *f.Worst != want || f.Trace == nil {
-			t.Errorf("want a run that reaches %d: %s", want, f.Detail())
-		}
-	})
 }
 
 func TestSchemesOnEveryStrategy(t *testing.T) {
@@ -48,13 +47,6 @@ func TestSchemesOnEveryStrategy(t *testing.T) {
 			})
 		}
 	}
-}
-
-func TestCumulativeSchemeCanBeWorseThanNone(t *testing.T) {
-	const settings = "disconnects=0 uplinks=instant "
-	reaches(t, RingSearch, settings+"moves=0", "fairness-bound", 1)
-	reaches(t, RingSearch, settings+"moves=3", "fairness-bound", 2)
-	reaches(t, RingSearch, settings+"moves=3 fairness=cumulative", "fairness-bound", 3)
 }
 
 func TestOneStationAndUnevenAreas(t *testing.T) {

@@ -96,8 +96,8 @@ func (d hostRing) declare(w *world) {
 			}
 			return &courier{afflict(&fixedNode{cell: &cell{layout: w.layout}, search: newSearch(w.layout.allStations())}, d.flaws)}
 		},
-		func(ctx spec.Context) spec.Node { return &ringHost{roamer: newRoamer(), next: ring.after(ctx.Self())} })
-	w.lock(or(d.assumes, allSettle)).Overtaken(w.hosts - 1)
+		func(spec.Context) spec.Node { return &ringHost{roamer: newRoamer(), ring: ring} })
+	w.lock(or(d.assumes, allSettle)).Overtaken(w.hosts-1).GrantsPerRound(1, "traversal")
 	w.Conserve("one-token", 1, tokens)
 }
 

@@ -10,7 +10,7 @@ func (pass) circulates() {}
 // A ringHost is a host that is itself in the ring. It sends no requests.
 type ringHost struct {
 	roamer
-	next    spec.ID
+	ring    span
 	waiting bool
 }
 
@@ -19,14 +19,17 @@ func (h *ringHost) Handle(ctx spec.Context, event spec.Event) {
 	case spec.Acquire:
 		h.waiting = true
 	case loan:
+		if ctx.Self() == h.ring.first {
+			ctx.Emit(spec.NewRound{})
+		}
 		if h.waiting {
 			h.waiting = false
 			ctx.Emit(spec.Granted{})
 		} else {
-			h.send(ctx, pass{h.next})
+			h.send(ctx, pass{h.ring.after(ctx.Self())})
 		}
 	case spec.Release:
-		h.send(ctx, pass{h.next})
+		h.send(ctx, pass{h.ring.after(ctx.Self())})
 	default:
 		h.roam(ctx, event, nil)
 	}
