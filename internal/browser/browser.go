@@ -99,6 +99,14 @@ func (b *Tab) Open(screen Screen, path, fragment string) {
 	b.t.Helper()
 	address := url.URL{Scheme: "file", Path: path, Fragment: fragment}
 	b.must(chromedp.Do(b.ctx, chromedp.EmulateViewport(screen.Width, screen.Height), chromedp.Navigate(address.String())))
+	// Navigate returns early if the old page changes its own address meanwhile, as the viewer does.
+	loaded := chromedp.Evaluate[bool](fmt.Sprintf(`document.readyState === "complete" && location.pathname === %q`, address.EscapedPath()))
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if done, _ := chromedp.Run(b.ctx, loaded); done { // it fails between the two pages
+			return
+		}
+	}
+	b.t.Fatalf("%s did not load", path)
 }
 
 // Prefer sets the system's theme to light or dark.
