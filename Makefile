@@ -9,7 +9,7 @@ verify: ## check and fuzz the whole catalogue
 	go run ./cmd/roamcheck verify
 
 lint:
-	go vet -tags deep,bench ./...
+	go vet -tags deep,bench,slurm,pictures ./...
 	go run $(GOLANGCI_LINT) run
 
 deep: ## the proofs and random runs that are too long for make test

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/plain"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -175,7 +176,7 @@ func (c *checking) count(s *search) {
 		}
 	}
 	if s.cut > 0 {
-		text := fmt.Sprintf("no link holds more than %d messages: steps that would put more on one were not followed", c.base.Capacity)
+		text := fmt.Sprintf("no link holds more than %s: steps that would put more on one were not followed", plain.Count(c.base.Capacity, "message"))
 		if !slices.Contains(c.result.Assumptions, text) {
 			c.result.Assumptions = append(c.result.Assumptions, text)
 		}

@@ -51,6 +51,9 @@ func (s *search) unused() (notes []string) {
 	for _, name := range s.table.memo.Idle() {
 		notes = append(notes, fmt.Sprintf("the message %s never had an effect", name))
 	}
+	for _, name := range s.base.Printer.Schema.Unused(s.table.memo.Omitted()) {
+		notes = append(notes, fmt.Sprintf("Omit(%q) matched no field", name))
+	}
 	var effective automata.Kinds
 	for _, w := range s.workers {
 		effective |= w.happened

@@ -1,6 +1,7 @@
 package checker_test
 
 import (
+	"maps"
 	"runtime"
 	"strings"
 	"sync"
@@ -249,6 +250,14 @@ func TestGlobalWrittenByOneNodeAndReadByAnother(t *testing.T) {
 	}, "at reader", "such as a global")
 }
 
+func TestPropertyThatMissesAStar(t *testing.T) {
+	refuted(t, func(s *spec.System) {
+		s.Node("b", toy.New(toy.Idle))
+		s.Node("a", sending(false, tick{}))
+		toy.Never(s, func(s spec.State) bool { return len(maps.Collect(spec.InFlight[*ball](s))) > 0 })
+	}, "add or remove a star")
+}
+
 func TestPropertyThatWrites(t *testing.T) {
 	refuted(t, func(s *spec.System) {
 		s.Node("a", counting(2))
@@ -298,9 +307,9 @@ func TestFieldsLeftOut(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "closed.raise is a func") {
 		t.Errorf("a func must be refused by its path; got %v", err)
 	}
-	r := proved(t, closing(false, "closed.raise"))
-	if r.States != 4 || strings.Join(r.Omitted, " ") != "closed.raise closed.secret" {
-		t.Errorf("want 4 states and both fields listed:\n%v", r)
+	r := proved(t, closing(false, "closed.raise", "closed.cont"))
+	if r.States != 4 || strings.Join(r.Notes, "") != `Omit("closed.cont") matched no field` || strings.Join(r.Omitted, " ") != "closed.raise closed.secret" {
+		t.Errorf("want 4 states, both fields listed, and the misspelt one noted:\n%v", r)
 	}
 	refuted(t, closing(true, "closed.raise"), "depends on state that is left out")
 }

@@ -65,7 +65,7 @@ func (s *System) Allow(kind Kind, check, fuzz int, nodes ...ID) int {
 // above their own, and returns it. For [Request] it counts all clients.
 func (s *System) Cap(name string, check, fuzz int, kinds ...Kind) int {
 	for _, kind := range kinds {
-		s.require(budgetNames[kind] != "", "%s steps cannot be capped", kind)
+		s.require(budgetNames[kind] != "", "%s steps cannot be capped; to make a search end, use a parameter, a Counter or a Capacity", kind)
 	}
 	count := s.Budget(name, check, fuzz)
 	s.limit(name, count, kinds...)

@@ -1,7 +1,9 @@
 package spec
 
 import (
+	"fmt"
 	"iter"
+	"reflect"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
 )
@@ -78,12 +80,15 @@ func (l Local) Inbox() iter.Seq2[ID, Event] {
 
 // Stored returns what a node has synced to its [Storage], or nil.
 func Stored[T any](l Local) *T {
-	stored, _ := l.part.disk.Get().(*T)
+	stored, ok := l.part.disk.Get().(*T)
+	if !ok {
+		checkStar[*T](l.part.disk.Get())
+	}
 	return stored
 }
 
 // All yields each node that is up and has the type T.
-func All[T any](s State) iter.Seq2[ID, T] {
+func All[T Node](s State) iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
 		for l := range s.Nodes() {
 			if node, ok := l.Node().(T); ok && !yield(l.ID(), node) {
@@ -106,10 +111,21 @@ func InFlight[T any](s State) iter.Seq2[Edge, T] {
 				in = p.parked
 			}
 			for _, e := range in {
-				if m, ok := e.value.Get().(T); ok && !yield(Edge{ID(e.from), ID(to)}, m) {
+				if m, ok := e.value.Get().(T); !ok {
+					checkStar[T](e.value.Get())
+				} else if !yield(Edge{ID(e.from), ID(to)}, m) {
 					return
 				}
 			}
 		}
+	}
+}
+
+// checkStar panics if v misses the type T by one star. A property that asked
+// for the wrong one would see nothing, and so would hold.
+func checkStar[T any](v any) {
+	want, got := reflect.TypeFor[T](), reflect.TypeOf(v)
+	if got != nil && (want.Kind() == reflect.Pointer && want.Elem() == got || got.Kind() == reflect.Pointer && got.Elem() == want) {
+		panic(fmt.Sprintf("it looks for a %v, but what is there is a %v: add or remove a star", want, got))
 	}
 }

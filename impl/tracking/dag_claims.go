@@ -15,7 +15,10 @@ type dagClaims struct {
 	stored func(spec.Local) *record
 }
 
-type viewer interface{ view() *directory }
+type viewer interface {
+	spec.Node
+	view() *directory
+}
 
 func (d *directory) view() *directory { return d }
 
