@@ -31,3 +31,23 @@ pictures: ## take docs/viewer.png and docs/report.png again; needs chromium
 	go run ./cmd/roamcheck verify --out bin/pictures
 	go run ./cmd/roamcheck show traces/counterexamples/ring-search-restless-host.json --format html > bin/pictures/viewer.html
 	CI=true go test -tags pictures -count 1 ./docs
+
+.PHONY: slurm lint-scripts dist
+
+slurm: ## run scripts/slurm.sh on a private Slurm; needs Linux, slurmctld, slurmd, slurm-client and munge
+	PATH="$$PATH:/usr/sbin" go test -tags slurm -count 1 -v ./scripts
+
+ACTIONLINT = github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+lint-scripts: ## needs shellcheck
+	shellcheck scripts/*.sh
+	go run $(ACTIONLINT) scripts/*.yml
+
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS = $(foreach os,linux darwin windows,$(os)-amd64 $(os)-arm64)
+dist: ## a program for each platform, and their checksums, in dist/
+	rm -rf dist
+	for p in $(PLATFORMS); do \
+		CGO_ENABLED=0 GOOS=$${p%-*} GOARCH=$${p#*-} go build -trimpath -o dist/$$p/ \
+			-ldflags '-s -w -X $(shell go list -m)/internal/version.stamp=$(VERSION)' ./cmd/roamcheck || exit; \
+	done
+	cd dist && shasum -a 256 */* > SHA256SUMS

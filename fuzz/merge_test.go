@@ -37,10 +37,10 @@ func merge(t *testing.T, model spec.Model, o fuzz.Options, shares []*fuzz.Share,
 	return r
 }
 
-func wantSame(t *testing.T, whole, merged *checker.Result, more ...cmp.Option) {
+func wantSame(t *testing.T, whole, merged *checker.Result) {
 	t.Helper()
 	sameStory := cmp.Comparer(func(a, b *traces.Trace) bool { return a == b || a != nil && b != nil && a.Story() == b.Story() })
-	if diff := cmp.Diff(whole, merged, append(more, sameStory, cmpopts.IgnoreFields(checker.Result{}, "Seconds"))...); diff != "" {
+	if diff := cmp.Diff(whole, merged, sameStory, cmpopts.IgnoreFields(checker.Result{}, "Seconds")); diff != "" {
 		t.Errorf("-one run +merged:\n%s", diff)
 	}
 }
