@@ -9,10 +9,11 @@ import (
 	"github.com/roamcheck/roamcheck/spec"
 )
 
-// causes says of each step, by its number, whether it could have influenced the
-// outcome. Those steps are the causal past of the last one and of the nodes that
-// the summary names. A wait that never ends may be due to what did not arrive, so
-// in a lasso the cycle, every fault and every loss count as well.
+// causes says of each step, by its number, whether it is on the causal path to the
+// outcome. A trace does not say what its property read, so the path is the causal
+// past of all that it may have: the last step, the steps that resemble it, and the
+// nodes that the summary names. A wait that never ends may be due to what did not
+// arrive, so in a lasso the cycle, every fault and every loss count instead of likeness.
 func (t *Trace) causes(messages []message) []bool {
 	cause := make([]bool, len(t.Steps)+1)
 	cause[0], cause[len(t.Steps)] = true, true
@@ -23,18 +24,36 @@ func (t *Trace) causes(messages []message) []bool {
 			cause[m.Ended] = true
 		}
 	}
-	matters := t.concerned()
+	matters, last := t.concerned(), t.effects(len(t.Steps)).traits()
 	for i, step := range slices.Backward(t.Steps) {
-		cause[i+1] = cause[i+1] || t.Loop != nil && (i >= *t.Loop || step.disturbs()) ||
-			slices.ContainsFunc(step.affected(), func(node string) bool { return matters[node] })
-		if cause[i+1] {
-			matters[step.Event.Node] = true
+		if t.Loop != nil {
+			cause[i+1] = cause[i+1] || i >= *t.Loop || step.disturbs()
+		} else {
+			cause[i+1] = cause[i+1] || slices.ContainsFunc(step.traits(), func(trait string) bool { return slices.Contains(last, trait) })
+		}
+		if cause[i+1] || slices.ContainsFunc(step.affected(), func(node string) bool { return matters[node] }) {
+			cause[i+1], matters[step.Event.Node] = true, true
 			for _, sent := range sends[i+1] {
 				cause[sent] = true
 			}
 		}
 	}
 	return cause
+}
+
+// traits lists what a property could see of a step: the nodes' own fields that it changed, and its types of output.
+func (e Effects) traits() (traits []string) {
+	for _, c := range e.Changes {
+		if !strings.HasPrefix(c.Field, "(") {
+			traits = append(traits, "field "+c.Field)
+		}
+	}
+	for _, n := range e.Notes {
+		if n.Kind == spec.Emitted {
+			traits = append(traits, "output "+strings.TrimSuffix(n.Text, strings.TrimLeftFunc(n.Text, unicode.IsLetter)))
+		}
+	}
+	return traits
 }
 
 // concerned returns the nodes that the summary names. If it names none, or the

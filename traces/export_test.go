@@ -19,7 +19,7 @@ func (t *Trace) Journeys() (steps [][2]int) {
 	return steps
 }
 
-// Bystanders lists the steps that have no bearing on the outcome.
+// Bystanders lists the steps that are off the causal path.
 func (t *Trace) Bystanders() (steps []int) {
 	for step, cause := range t.causes(t.messages()) {
 		if !cause {

@@ -1,6 +1,8 @@
 package traces
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
@@ -11,7 +13,7 @@ import (
 // arrives twice makes two.
 type message struct {
 	From string `json:"from"`
-	// To is the node that got it, or else the node or address that it was sent to.
+	// To is the node that got it, or would have. It is an address if no host was there.
 	To   string `json:"to"`
 	Text string `json:"text"`
 	// Sent and Ended are steps. Ended is inFlight if the trace ends first.
@@ -63,7 +65,24 @@ func (t *Trace) messages() []message {
 			p.noticeChanges(step, effects.Changes)
 		}
 	}
+	for i, m := range p.messages {
+		if m.Ended == inFlight {
+			p.messages[i].To = p.holder(m.To)
+		}
+	}
 	return p.messages
+}
+
+// holder returns the host that is at an address now, or else the name that it was given.
+func (p *pairing) holder(name string) string {
+	if p.isAddress[name] {
+		for _, host := range slices.Sorted(maps.Keys(p.address)) {
+			if p.address[host] == name {
+				return host
+			}
+		}
+	}
+	return name
 }
 
 var detectable = automata.KindsOf(spec.NodeFail, spec.NodeRecover, spec.LinkFail, spec.LinkRecover)
@@ -121,7 +140,7 @@ func (p *pairing) follow(step int, notes []spec.Note, i int, copied bool) {
 		p.flying[r] = queue[1:]
 	}
 	m := &p.messages[index]
-	m.To, m.Ended, m.endedNote, m.Lost = n.Node, step, i, n.Kind == spec.Lost
+	m.To, m.Ended, m.endedNote, m.Lost = p.holder(n.Node), step, i, n.Kind == spec.Lost
 }
 
 // noticeChanges finds the notices that a failure or recovery put on links, which have no note.

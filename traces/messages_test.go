@@ -59,6 +59,13 @@ func TestEveryCopyComesFromItsSend(t *testing.T) {
 	}
 }
 
+func TestAStepLikeTheLastIsACause(t *testing.T) {
+	trace := record(pair(spec.FIFO), timer("n2"), spec.Action{Kind: spec.Deliver, Node: "n1", Peer: "n2"}, timer("n0"))
+	if trace.Summary = "n0 counts as high as another"; !slices.Equal(trace.Bystanders(), []int{2}) {
+		t.Errorf("the bystanders are %v, want only the arrival", trace.Bystanders())
+	}
+}
+
 func TestCauses(t *testing.T) {
 	trace := record(pair(spec.FIFO),
 		timer("n2"), timer("n0"), timer("n0"), timer("n1"), spec.Action{Kind: spec.Deliver, Node: "n1", Peer: "n0"})

@@ -90,11 +90,17 @@ class Diagram {
     const row = html("div", { class: classes({ row: true, fault: step.fault, aside: !step.cause, cycle: s > loop }), "data-step": s },
       html("div", {}, html("b", {}, s === 0 ? "0" : count(s)), html("div", {},
         s === 0 && html("p", {}, "The start"),
-        step.lines.slice(0, most).map((l, i) => html("p", { class: l.kind }, l.kind === "lost" ? "✕ " : step.fault && i === 0 && "▲ ", withQuietDetail(l.text))),
+        step.lines.slice(0, most).map((l, i) => html("p", { class: l.kind }, l.kind === "lost" ? "✕ " : step.fault && i === 0 && "▲ ", this.sentence(l.text))),
         hidden > 0 && html("p", { class: "soft", title: step.lines.slice(most).map((l) => l.text).join("\n") }, `and ${count(hidden)} more`),
-        !step.cause && html("p", { class: "tag" }, "no bearing on the outcome"))));
+        !step.cause && html("p", { class: "tag" }, "off the causal path"))));
     row.onclick = () => this.choose(s);
     return row;
+  }
+
+  // sentence tones down the fields of a message, so that the words around them stand out.
+  sentence(text) {
+    const [before, fields, after] = brief(text, $("whole").checked ? Infinity : this.textWidth / 7);
+    return [before, fields && html("small", { title: text }, fields), after];
   }
 
   // y is the height of a step. One that has no row lies just above the next that has.
@@ -152,7 +158,7 @@ class Diagram {
   }
 
   messageLabel({ m, along }) {
-    return this.rows.has(m.sent) && !m.notice && this.label((m.token ? "◆ " : "") + kindOf(m.text), "", (w) =>
+    return this.rows.has(m.sent) && !m.notice && this.label(labelOf(m.text), "", (w) =>
       [1, -1].flatMap((side) => [0.45, 0.3, 0.6, 0.75].map((t) => { // just clear of the line, above it if there is room
         const p = along(t), d = towards({ x: 0, y: 0 }, { x: along(t + 0.01).x - p.x, y: along(t + 0.01).y - p.y }, 1);
         const away = side * (Math.sign(d.x) || 1) * (Math.abs(d.y) * w / 2 + Math.abs(d.x) * 6 + 2);
@@ -160,9 +166,6 @@ class Diagram {
       })));
   }
 }
-
-// withQuietDetail tones down the fields of a message, so that the sentence around it stands out.
-const withQuietDetail = (text) => text.split(/(\{.*\})/s).map((piece, i) => i % 2 ? html("small", {}, piece) : piece);
 
 const banner = (kind, text) => html("div", { class: "banner " + kind }, html("span", {}, text));
 

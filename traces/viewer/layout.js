@@ -64,7 +64,7 @@ function areaLayout(width) {
 
   const crowd = fullest(), w = (width - gap) / columns - gap;
   const head = dense ? 30 : named("station").length > 0 ? 104 : 34, h = head + depth(Math.max(1, crowd.area), w) + 4;
-  const top = fixed.length > 0 ? depth(fixed.length, width) + (dense ? 20 : 78) : dense ? gap : 44;
+  const top = fixed.length > 0 ? depth(fixed.length, width) + (dense ? 20 : 104) : dense ? gap : 48;
   const areas = places.map((name, i) => ({ name, x: gap + (i % columns) * (w + gap), y: top + Math.floor(i / columns) * (h + gap), w, h }));
   let height = top + rows * (h + gap);
   if (crowd.outside > 0) {
@@ -73,7 +73,7 @@ function areaLayout(width) {
   }
   const spots = (state) => {
     const found = new Map(), hostsAt = Map.groupBy(hosts, (host) => state.get(host).get("(at)") ?? "none");
-    arrange(fixed, 0, dense ? 8 : 26, width, found);
+    arrange(fixed, 0, dense ? 8 : 42, width, found);
     for (const a of areas) {
       if (roles.has(a.name)) found.set(a.name, { x: a.x + a.w / 2, y: a.y + (dense ? 12 : roles.get(a.name) === "station" ? 26 : 16), room: a.w - 8 });
       arrange(hostsAt.get(a.name) ?? [], a.x, a.y + (a.name === "none" ? 20 : head), a.w, found);

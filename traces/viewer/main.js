@@ -20,7 +20,7 @@ function head() {
   const faults = [...steps.keys()].filter((s) => steps[s].fault && steps[s].cause);
   fill($("faults"), faults.length === 0 ? html("span", { class: "soft" }, "It takes no fault and no move.") : [
     html("span", { class: "soft" }, "Faults and moves:"),
-    faults.slice(0, MOST_FAULTS).map((s) => html("a", { href: "#step=" + s }, `▲ ${count(s)}. ${steps[s].lines[0].text}`)),
+    faults.slice(0, MOST_FAULTS).map((s) => html("a", { href: "#step=" + s }, `▲ ${count(s)}. ${brief(steps[s].lines[0].text, 24).join("")}`)),
     faults.length > MOST_FAULTS && html("span", { class: "soft" }, `and ${count(faults.length - MOST_FAULTS)} more`),
   ]);
   $("given").append(html("p", {}, html("code", {}, trace.settings)), fill(html("div", {}), (trace.assumptions ?? []).map((a) => html("p", {}, "Assumed: " + a))));
@@ -34,7 +34,7 @@ function controls() {
   $("slider").max = lastStep;
   $("filter").append(...actors.map((name, i) => html("option", { value: i }, name)));
   const causes = steps.filter((step) => step.cause).length - 1, pointers = pointerFields();
-  fill($("cause-count"), causes === lastStep ? "Every step bears on the outcome" : `Only the ${count(causes)} steps that bear on the outcome`);
+  fill($("cause-count"), causes === lastStep ? "All steps are on the causal path" : `Only the causal path (${count(causes)} of ${count(lastStep)})`);
   $("causes").disabled = causes === lastStep;
   fill($("pointer"), pointers.fields.map((field) => html("option", { value: field }, field)), html("option", { value: "" }, "none"));
   $("pointing").hidden = pointers.fields.length === 0;
@@ -60,7 +60,7 @@ function controls() {
   };
   $("slider").oninput = () => go($("slider").valueAsNumber);
   $("pointer").onchange = $("constants").onchange = () => go(cursor.step);
-  $("filter").onchange = $("causes").onchange = () => relist(cursor.step);
+  $("filter").onchange = $("causes").onchange = $("whole").onchange = () => relist(cursor.step);
   onhashchange = follow;
   let width = innerWidth; // on a phone, scrolling changes the height
   onresize = () => width !== innerWidth && (width = innerWidth, relist(cursor.step));

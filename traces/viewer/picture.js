@@ -33,7 +33,8 @@ class Picture {
       .filter(([a, b]) => a !== b && placed(a, b) && (a < b || !nodesIn(state.get(b).get("(cut from)")).includes(a)));
     const isCut = ([a, b]) => cuts.some((cut) => cut.includes(a) && cut.includes(b));
     const pointers = actors.flatMap((name) => nodesIn(state.get(name).get(pointer)).map((peer) => [name, peer])).filter(([a, b]) => a !== b && placed(a, b));
-    const flying = cursor.inFlight().filter((link) => placed(link.from, link.to));
+    const addressOf = (name) => nodesIn(state.get(name).get("(at)")).find((at) => roles.get(at) === "address") ?? name;
+    const flying = cursor.inFlight().map((link) => ({ ...link, to: addressOf(link.to) })).filter((link) => placed(link.from, link.to));
     const journeys = flying.map((link) => this.journey(link, flying.length <= MOST_LABELS));
     fill(this.box, svg("svg", { width: this.width, height, role: "img", "aria-label": "The system at this step", class: classes({ dense }) },
       areas.map((a) => this.area(a)),
@@ -55,7 +56,7 @@ class Picture {
   area({ name, x, y, w, h }) {
     const role = roles.get(name);
     return svg("g", { class: "area " + (role ?? "outside") }, svg("rect", { x, y, width: w, height: h, rx: dense ? 6 : 14 }),
-      role !== "station" && svg("text", { x: x + (role ? w / 2 : 10), y: y + 16, "text-anchor": role ? "middle" : "start" },
+      role !== "station" && svg("text", { x: x + (role ? w / 2 : 10), y: y + 18, "text-anchor": role ? "middle" : "start" },
         role ? name : "moving or offline"));
   }
 
@@ -71,7 +72,7 @@ class Picture {
   node(name, fields, acts) {
     const { x, y, w, h, room, label, high } = this.spots.get(name), life = lifeOf(fields), claim = claimOf(fields);
     const isolated = nodesIn(fields.get("(cut from)")).includes(name);
-    const flags = [...fields].filter(([field, text]) => isOwn(field) && text === "true" && !isTokenField(field)).map(([field]) => field.split(".").at(-1));
+    const flags = [...fields].filter(([field, text]) => isOwn(field) && text === "true" && varying.has(field) && !isTokenField(field)).map(([field]) => field.split(".").at(-1));
     const states = [life, claim, isolated && "cut off"].filter(Boolean), caption = (states.length > 0 ? states : flags).join(", ");
     const box = (name, grow) => svg("rect", { class: name, x: x - w / 2 - grow, y: y - h / 2 - grow, width: w + 2 * grow, height: h + 2 * grow, rx: corner + grow });
     const corner = roles.get(name) === "station" ? 3 : h / 2;
@@ -88,7 +89,7 @@ class Picture {
     const a = this.spots.get(from), b = this.spots.get(to), length = Math.hypot(b.x - a.x, b.y - a.y);
     const overhead = this.layout.areas.length > 0 && a.y === b.y; // along a row of stations, it goes over those between
     const swing = Math.min(length * 0.3, 46), middle = { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 };
-    const bend = length === 0 ? { x: a.x, y: a.y + (a.high ? 70 : -64) } : overhead ? { x: middle.x, y: a.y - (a.x < b.x ? 96 : 62) } :
+    const bend = length === 0 ? { x: a.x, y: a.y + (a.high ? 70 : -64) } : overhead ? { x: middle.x, y: a.y - (a.x < b.x ? 88 : 52) } :
       { x: middle.x + (b.y - a.y) / length * swing, y: middle.y - (b.x - a.x) / length * swing };
     const spread = length === 0 ? 36 : 0;
     const start = rim(a, { ...bend, x: bend.x - spread }), end = rim(b, { ...bend, x: bend.x + spread });
@@ -96,7 +97,7 @@ class Picture {
     if (!labelled) return { arrow };
 
     const all = items(text), shown = all.find(isToken) ?? all[0];
-    const words = (isToken(shown) ? "◆ " : "") + shorten(kindOf(shown), 110, 11) + (all.length > 1 ? ` +${all.length - 1}` : "");
+    const words = shorten(labelOf(shown), 110, 11) + (all.length > 1 ? ` +${all.length - 1}` : "");
     const w = textWidth(words, 11) + 12, h = 18, side = Math.sign(bend.x - middle.x) * (w / 2 - 4);
     this.room.taken.push({ ...towards(end, bend, 4), w: 12, h: 12 });
     const { x, y } = this.room.place(w, h, [0, side].flatMap((dx) => [0.5, 0.62, 0.38, 0.72, 0.28].map(along).map((p) => ({ ...p, x: p.x + dx }))));

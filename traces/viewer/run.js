@@ -64,10 +64,23 @@ function nodesIn(text = "") {
 const leadsOut = (edge) => /\bout(going)?: true\b/i.test(edge);
 
 // kindOf shortens a message to the name of its type.
-const kindOf = (text) => /^[^{(]+/.exec(text)?.[0] ?? text;
+const kindOf = (text) => /^\[?([^{(\]]+)/.exec(text)?.[1] ?? text;
+
+// typesIn lists the types of struct in a text, from the outside in.
+const typesIn = (text) => [...new Set(text.match(/\b\w+(?=\{)/g))];
+
+// labelOf names a message. If all are of one type, that is an envelope, and what it holds says more.
+const enveloped = messages.every((m) => m.notice || kindOf(m.text) === kindOf(messages[0].text));
+const labelOf = (text) => (isToken(text) ? "◆ " : "") + (enveloped && typesIn(text)[1] || kindOf(text));
+
+// brief splits a sentence around the fields of its message. If they are over a length, it keeps only the types in them.
+function brief(text, longest) {
+  const [before, fields = "", after = ""] = text.split(/(\{.*\})/s), types = typesIn(fields).join(", ");
+  return [before, fields.length <= longest ? fields : `{${types.length <= longest ? types : ""}…}`, after];
+}
 
 // The token is known by its usual names, as a message and as a field.
-const isToken = (message) => /^(unreceived )?(token|object|loan|giveBack|transfer)$/i.test(kindOf(message));
+const isToken = (message) => /^(unreceived )?(token|object|loan|giveBack|missed|pass|transfer|parcel)$/i.test(kindOf(message));
 const isTokenField = (field) => /(^|\.)(has|((has|holds?)_?)?(token|object))$/i.test(field);
 const tokenHasField = steps[0].changes?.some((c) => isTokenField(c.field));
 
@@ -110,3 +123,13 @@ function spans(describe) {
 
 const involves = (step, node) => step.node === node || step.changes.some((c) => c.node === node && !linkSender(c.field)) ||
   step.sent.some((m) => m.to === node) || step.ended.some((m) => m.to === node || m.lost && m.from === node);
+
+// varying holds the fields that some step changes, other than by losing them in a crash and getting them back.
+const varying = new Set();
+{
+  const first = new Map(nodes.map((n) => [n.name, new Map()]));
+  for (const c of steps[0].changes) first.get(c.node).set(c.field, c.to);
+  for (const { kind, changes } of steps.slice(1)) {
+    for (const c of changes) if (c.to ? c.to !== first.get(c.node).get(c.field) : kind !== "node-fail") varying.add(c.field);
+  }
+}

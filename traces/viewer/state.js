@@ -3,16 +3,6 @@
 const MOST_CARDS = 40;
 const FEW_FIELDS = 6; // a node with more hides those that never change, until they are asked for
 
-// varying holds the fields that some step changes, other than by losing them in a crash and getting them back.
-const varying = new Set();
-{
-  const first = new Map(nodes.map((n) => [n.name, new Map()]));
-  for (const c of steps[0].changes) first.get(c.node).set(c.field, c.to);
-  for (const { kind, changes } of steps.slice(1)) {
-    for (const c of changes) if (c.to ? c.to !== first.get(c.node).get(c.field) : kind !== "node-fail") varying.add(c.field);
-  }
-}
-
 function entry(name, text, change) {
   return html("div", { class: classes({ entry: true, changed: change }) }, html("span", {}, change ? "▸ " + name : name),
     html("code", {}, !change ? text : text ? difference(change.from ?? "", text) : [html("del", {}, change.from), html("i", {}, "gone")]));
@@ -45,7 +35,7 @@ function showState(cursor, only) {
     const names = [...new Set([...fields.keys(), ...removed])].filter((field) => !linkSender(field)).sort();
     const shown = names.filter((field) => $("constants").checked || names.length <= FEW_FIELDS || varying.has(field));
     hides ||= shown.length < names.length;
-    return html("div", { class: "fields", "data-node": name }, html("h3", {}, name, roles.get(name) !== "node" && html("span", { class: "soft" }, " " + roles.get(name))),
+    return shown.length > 0 && html("div", { class: "fields", "data-node": name }, html("h3", {}, name, roles.get(name) !== "node" && html("span", { class: "soft" }, " " + roles.get(name))),
       shown.map((field) => entry(field, fields.get(field), changeOf(name, field))));
   }));
   $("constants").parentElement.hidden = !hides && !$("constants").checked;
