@@ -110,6 +110,9 @@ func (a *app) runVerify(ctx context.Context, models []spec.Model, catalogue bool
 // repeat returns the command that gives a result again.
 func (a *app) repeat(r *checker.Result) string {
 	words := append([]string{a.name}, r.Arguments()...)
+	for _, name := range a.properties {
+		words = append(words, "--property", name)
+	}
 	if a.keepGoing && r.Mode == checker.ModeFuzz {
 		words = append(words, "--keep-going")
 	}

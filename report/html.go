@@ -38,7 +38,7 @@ func word(f *checker.Finding) string {
 
 // sign tells verdicts apart without colour.
 func sign(v checker.Verdict) string {
-	return map[checker.Verdict]string{checker.Proved: "✔", checker.Passed: "○", checker.Violated: "✕", checker.Incomplete: "?"}[v]
+	return map[checker.Verdict]string{checker.Proved: "✔", checker.Passed: "✓", checker.Violated: "✕", checker.Incomplete: "?"}[v]
 }
 
 func (r *Report) writeHTML(w io.Writer) error {

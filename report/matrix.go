@@ -56,7 +56,7 @@ func (r *result) findings(situations bool) []*checker.Finding {
 }
 
 // mostColumns limits the properties that get a column. The rarer ones share one.
-const mostColumns = 6
+const mostColumns = 5
 
 // A matrix has a row for each result of a model that should hold.
 type matrix struct {
@@ -76,6 +76,7 @@ type row struct {
 	Faults   []exposure
 	Findings []*checker.Finding // by column, nil where there is no claim
 	Others   []*checker.Finding
+	Span     int // the columns that the others take: all, if those are empty
 }
 
 func (r *Report) matrix() (x matrix) {
@@ -116,5 +117,8 @@ func (x matrix) row(found *result) row {
 		r.Findings = append(r.Findings, found.Finding(name))
 	}
 	r.Others = slices.DeleteFunc(found.Claims(), func(f *checker.Finding) bool { return slices.Contains(x.Properties, f.Name) })
+	if r.Span = 1; x.HasOthers && len(r.Others) == len(found.Claims()) {
+		r.Findings, r.Span = nil, len(x.Properties)+1
+	}
 	return r
 }

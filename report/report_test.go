@@ -200,7 +200,7 @@ func TestPage(t *testing.T) {
 		".names th":         {"node-failures", "pauses", "stays-up"},
 		"#matrix tbody th":  {plain.Line(awkward), "sound"},
 		"#matrix .number":   {"≤ 1", "≤ 1", "·", figure(float64(pauses))},
-		"#matrix .cell":     {"✕ violated", "○ passed"},
+		"#matrix .cell":     {"✕", "✓"},
 		"#attention .trace": {"See the trace"},
 		".command":          {plain.Line("check " + awkward), "fuzz sound"},
 		"figure h3":         {plain.Line(awkward)},

@@ -172,6 +172,7 @@ func controlsWork(v viewer) {
 func textStaysText(v viewer) {
 	v.open(browser.Laptop, awkwardTrace(v.T), "")
 	const shown = "a\"b'c\\d\\ne</script><b id=planted>&amp;\\u001b[31m;#35;%%:{x} `y` *z* $$w$$ -->\\u2028end"
+	v.is(`document.getElementById("whole").click()`)
 	v.counts("#planted", 0)
 	for _, selector := range []string{"h1", "#headline", "#given", "#filter", ".lanes", ".row", "#state", "#flight"} {
 		if got := v.Text(selector); !strings.Contains(got, shown) {

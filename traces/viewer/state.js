@@ -3,18 +3,21 @@
 const MOST_CARDS = 40;
 const FEW_FIELDS = 6; // a node with more hides those that never change, until they are asked for
 
-function entry(name, text, change) {
+const words = (text) => text.match(/[^\s,:{}[\]]+|[^]/g) ?? [];
+const wholeMessages = (text) => text ? items(text).flatMap((item) => [", ", item]).slice(1) : [];
+
+function entry(name, text, change, split = words) {
   return html("div", { class: classes({ entry: true, changed: change }) }, html("span", {}, change ? "▸ " + name : name),
-    html("code", {}, !change ? text : text ? difference(change.from ?? "", text) : [html("del", {}, change.from), html("i", {}, "gone")]));
+    html("code", {}, !change ? text : text ? difference(split(change.from ?? ""), split(text)) : [html("del", {}, change.from), html("i", {}, "gone")]));
 }
 
 // difference strikes out what a change removed, and stresses what it added.
-function difference(from, to) {
-  const [a, b] = [from, to].map((text) => text.match(/[^\s,:{}[\]]+|[^]/g) ?? []), most = Math.min(a.length, b.length);
+function difference(a, b) {
+  const most = Math.min(a.length, b.length);
   let head = 0, tail = 0;
   while (head < most && a[head] === b[head]) head++;
   while (head + tail < most && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
-  const middle = (tag, words) => head + tail < words.length && html(tag, {}, words.slice(head, words.length - tail).join(""));
+  const middle = (tag, pieces) => head + tail < pieces.length && html(tag, {}, pieces.slice(head, pieces.length - tail).join(""));
   return [b.slice(0, head).join(""), middle("del", a), middle("ins", b), b.slice(b.length - tail).join("")];
 }
 
@@ -26,7 +29,7 @@ function showState(cursor, only) {
   const flying = [...cursor.inFlight(), ...emptied].filter((link) => !only || link.from === only || link.to === only)
     .map((link) => ({ ...link, change: changeOf(link.to, link.field) }));
   fill($("flight"), flying.length === 0 ? html("p", { class: "soft" }, "Nothing") :
-    firstOf(flying, (link) => link.change, "links", (link) => entry(`${link.from} → ${link.to}`, link.text, link.change)));
+    firstOf(flying, (link) => link.change, "links", (link) => entry(`${link.from} → ${link.to}`, link.text, link.change, wholeMessages)));
 
   let hides = false;
   const changed = new Set(changes.filter((c) => !linkSender(c.field)).map((c) => c.node));
