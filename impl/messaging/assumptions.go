@@ -31,25 +31,32 @@ func (g *group) limitTiming(s *spec.System, check string) {
 	if g.links == spec.Persistent {
 		return
 	}
-	timing := choose(s, "timing", cmp.Or(check, "prompt"), "any", "prompt", "patient")
+	timing := choose(s, "timing", cmp.Or(check, "prompt"), "any", "patient", "prompt", "fast-servers")
 	if timing != "any" {
 		bePatient(s, "a resend", is[period])
 	}
-	if timing == "prompt" {
-		s.Restrict("packets without mail are handled at once and in a fixed order, unless a fault strikes", controlFirst,
-			spec.Deliver, spec.Timer, spec.Request, spec.FollowUp, spec.Move, spec.Disconnect, spec.Join, spec.Reconnect)
+	switch timing {
+	case "prompt":
+		hurry(s, "packets without mail", func(p packet) bool { return !slices.ContainsFunc(p.records, is[mail]) })
+	case "fast-servers":
+		hurry(s, "all packets but direct mail", func(p packet) bool {
+			return !g.isMember(p.from) || !g.isMember(p.to) || !slices.ContainsFunc(p.records, is[mail])
+		})
 	}
 }
 
-func controlFirst(st spec.State, o spec.Occasion) bool {
-	for l := range st.Nodes() {
-		for from, message := range l.Inbox() {
-			if !slices.ContainsFunc(message.(packet).records, is[mail]) {
-				return o.Kind == spec.Deliver && o.Node.ID() == l.ID() && o.Peer == from
+// hurry holds back all else while an urgent packet is in flight.
+func hurry(s *spec.System, what string, urgent func(packet) bool) {
+	s.Restrict(what+" are handled at once and in a fixed order, unless a fault strikes", func(st spec.State, o spec.Occasion) bool {
+		for l := range st.Nodes() {
+			for from, message := range l.Inbox() {
+				if urgent(message.(packet)) {
+					return o.Kind == spec.Deliver && o.Node.ID() == l.ID() && o.Peer == from
+				}
 			}
 		}
-	}
-	return true
+		return true
+	}, spec.Deliver, spec.Timer, spec.Request, spec.FollowUp, spec.Move, spec.Disconnect, spec.Join, spec.Reconnect)
 }
 
 func (g *group) limitFailures(s *spec.System) {

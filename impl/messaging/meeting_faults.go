@@ -9,13 +9,13 @@ import (
 // meetingFaults lists the readings of the paper's voting that go wrong.
 func meetingFaults() []spec.Model {
 	return []spec.Model{
-		poll{equal, 1, func(v *voter) spec.Node { return &ownTally{v} }, "agreement"}.
+		poll{scheme: equal, ballots: 1, breaks: "agreement", voter: func(v *voter) spec.Node { return &ownTally{v} }}.
 			fault("no-tallier", "each member counts the ballots that it has seen by its own deadline"),
-		poll{equal, 1, func(v *voter) spec.Node { return &noDeadline{v} }, "termination"}.
+		poll{scheme: equal, ballots: 1, breaks: "termination", voter: func(v *voter) spec.Node { return &noDeadline{v} }}.
 			fault("no-deadline", "the organiser waits for an absent voter"),
-		poll{equal, 2, func(v *voter) spec.Node { return &lastBallot{v} }, "counted-once"}.
+		poll{scheme: equal, ballots: 2, breaks: "counted-once", voter: func(v *voter) spec.Node { return &lastBallot{v} }}.
 			fault("second-ballot", "a voter's second ballot is counted"),
-		poll{weighted, 1, func(v *voter) spec.Node { return &heaviest{v} }, "equals-tally"}.
+		poll{scheme: weighted, ballots: 1, breaks: "equals-tally", voter: func(v *voter) spec.Node { return &heaviest{v} }}.
 			fault("heaviest-vote", "the heaviest ballot decides, and weights are not summed"),
 	}
 }

@@ -12,7 +12,7 @@ import (
 var Meeting = spec.Model{
 	Name:    "meeting",
 	Summary: "equal, priority or weighted voting with a deadline, carried by name-server",
-	Build:   poll{scheme: equal, ballots: 1, voter: func(v *voter) spec.Node { return v }}.build,
+	Build:   poll{scheme: equal, ballots: 1, drops: 1, voter: func(v *voter) spec.Node { return v }}.build,
 }
 
 // A poll is the voting protocol, or a version of it.
@@ -21,12 +21,13 @@ type poll struct {
 	ballots int // that each voter may cast in a search
 	voter   func(*voter) spec.Node
 	breaks  string
+	drops   int // in a search
 }
 
 func (p poll) build(s *spec.System) {
 	rule := choose(s, "scheme", p.scheme, weighted, equal, priority)
 	g := design{
-		defaults: defaults{hosts: 3, tries: 1, links: spec.FIFO},
+		defaults: defaults{hosts: 3, tries: 1, drops: p.drops, links: spec.FIFO, timing: "fast-servers"},
 		member:   func(m *member) spec.Node { return p.voter(&voter{member: m, weights: rule.weights(m.site.size)}) },
 	}.install(s)
 	meetings := s.Int("meetings", spec.Size{Check: 1, Fuzz: 2, Min: 1, Max: g.size})

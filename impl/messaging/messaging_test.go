@@ -93,6 +93,20 @@ func TestOtherSettings(t *testing.T) {
 	}
 }
 
+// Restrictions on timing can stall a run. These are the settings in which a variant starves.
+func TestTheRepairedProtocolIsLiveWhereTheVariantsAreNot(t *testing.T) {
+	for _, settings := range []string{
+		"tries=1 disconnects=1 node-failures=0",
+		"tries=1 disconnects=1 node-failures=1 roaming=last failing=primaries",
+		"tries=0 disconnects=1 node-failures=0 roaming=last drops=1",
+		"tries=0 false-alarms=1 node-failures=0",
+	} {
+		t.Run(settings, func(t *testing.T) {
+			roamcheck.Check(t, NameServer, set("links=fifo bundle=64 stranger=absent "+settings, roamcheck.Only("eventual-delivery", "directory-convergence"))...)
+		})
+	}
+}
+
 // A mutant spoils one rule of the server, by changing what it is told.
 type mutant struct {
 	*server

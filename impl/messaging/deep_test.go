@@ -1,0 +1,68 @@
+//go:build deep
+
+package messaging
+
+import (
+	"testing"
+
+	"github.com/roamcheck/roamcheck"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+func prove(t *testing.T, model spec.Model, sizes []string, options ...roamcheck.Option) {
+	for _, settings := range sizes {
+		t.Run(settings, func(t *testing.T) {
+			roamcheck.Check(t, model, set(settings, append([]roamcheck.Option{roamcheck.Memory(6 << 30)}, options...)...)...)
+		})
+	}
+}
+
+// butHistories leaves out linearizable, whose search of its own is several times the size.
+var butHistories = roamcheck.Only("at-most-once", "addressee-only", "in-order", "nothing-lost", "mirrored",
+	"admission", "eventual-delivery", "directory-convergence")
+
+func TestDeepNameServer(t *testing.T) {
+	prove(t, NameServer, []string{
+		"requests=2",
+		"requests=3 node-failures=0",
+		"node-failures=2",
+		"node-failures=3 failing=primaries",
+		"requests=0 node-failures=2 moves=1",
+		"false-alarms=1 failing=primaries",
+		"disconnects=1 node-failures=0",
+		"tries=1 node-failures=0",
+		"roster=changing failing=primaries",
+	})
+}
+
+func TestDeepNameServerWithMoves(t *testing.T) {
+	prove(t, NameServer, []string{"moves=1"}, butHistories)
+}
+
+func TestDeepSafetyNeedsNoRecoveredServer(t *testing.T) {
+	prove(t, NameServer, []string{"crashes=any node-failures=2"}, roamcheck.Only("at-most-once", "addressee-only", "in-order"))
+}
+
+func TestDeepHierarchy(t *testing.T) {
+	prove(t, Hierarchy, []string{"requests=2", "node-failures=1", "moves=1 roaming=last"})
+}
+
+func TestDeepMeeting(t *testing.T) {
+	for _, rule := range []scheme{equal, priority, weighted} {
+		t.Run(string(rule), func(t *testing.T) {
+			prove(t, Meeting, []string{
+				"hosts=4 drops=0 timing=prompt",
+				"drops=0 disconnects=1 roaming=last",
+				"drops=0 duplicates=1 requests=2",
+			}, roamcheck.Set("scheme", rule))
+		})
+	}
+}
+
+func TestDeepMergingOldPacketsLosesNoState(t *testing.T) { mergingLosesNoState(t, "failing=primaries") }
+
+func TestDeepFiftyMembers(t *testing.T) {
+	for _, model := range []spec.Model{NameServer, Hierarchy, Meeting} {
+		t.Run(model.Name, func(t *testing.T) { fuzzWithEveryFault(t, model, set("hosts=50", roamcheck.Runs(20))...) })
+	}
+}
