@@ -28,8 +28,9 @@ bin/mermaid.min.js: ## the real parser, for the test of the Mermaid export
 
 .PHONY: pictures
 pictures: ## take docs/viewer.png and docs/report.png again; needs chromium
-	go run ./cmd/roamcheck verify --out bin/pictures
-	go run ./cmd/roamcheck show traces/counterexamples/ring-search-restless-host.json --format html > bin/pictures/viewer.html
+	go build -o bin/ ./cmd/roamcheck
+	bin/roamcheck verify --out bin/pictures $(foreach m,ring-search tracking-dag name-server,$m $m/printed) ring-inform tracking-tree; test $$? = 1
+	bin/roamcheck show traces/counterexamples/ring-search-restless-host.json --format html > bin/pictures/viewer.html
 	CI=true go test -tags pictures -count 1 ./docs
 
 .PHONY: slurm lint-scripts dist
