@@ -87,7 +87,9 @@ func (list *edgeList) add(number int, text string) error {
 		if list.declared != nil {
 			return list.errorAt(line, "the nodes are listed twice")
 		}
-		line.names, list.declared = fields[1:], &line
+		if line.names, list.declared = fields[1:], &line; len(line.names) > defaultMax {
+			return list.errorAt(line, "there are more than %d nodes", defaultMax)
+		}
 	case len(fields) < 2 || len(fields) > 3:
 		return list.errorAt(line, `%q is not two nodes and an optional cost, such as "A B 2.5"`, strings.TrimSpace(text))
 	case len(list.links) == 0 && slices.Contains(headings, strings.ToLower(fields[0]+" "+fields[1])):

@@ -80,7 +80,7 @@ func TestBadScriptsAreRefusedWithTheirLine(t *testing.T) {
 		head + "settle\nset requests=1": `line 3: "set" is out of place`,
 		head + "start over":             `line 2: "start" takes only choices`,
 		head + "show n7":                `line 2: unknown node "n7"`,
-		head + "request at n0: Aquire":  `did you mean "request at n0: Acquire"`,
+		head + "request at n0: acquire": `did you mean "request at n0: Acquire"`,
 		head + "deliver at n0 from n1":  "line 2: that cannot happen now",
 		head + "request at n0: Acquire choosing 3":   "line 2: choice 3 is out of range",
 		head + "request at n0: Acquire choosing 0 0": "makes 1 choice(s), not 2",

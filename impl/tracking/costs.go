@@ -132,7 +132,7 @@ type tariff struct {
 func newTariff(settings spec.Settings, routed bool) (tariff, error) {
 	var t spec.Topology
 	_, err := spec.Model{Build: func(s *spec.System) {
-		t = always(large).topology(s)
+		t = sizes{large, large}.topology(s)
 		t.Nodes(s, func(spec.Context) spec.Node { return &treeNode{} })
 	}}.Start(settings)
 	prices := tariff{ids: map[string]int{}}

@@ -14,7 +14,7 @@ var dagVariants = []spec.Model{
 
 func dagVariant(name, summary, breaks string, z size, wrap func(*dagNode) spec.Node) spec.Model {
 	return spec.Model{Name: "tracking-dag/" + name, Summary: summary, Breaks: breaks, Build: func(s *spec.System) {
-		_, nodes := buildDAG(s, always(z), func(_ spec.Context, n *dagNode) spec.Node { return wrap(n) })
+		_, nodes := buildDAG(s, small(z), func(_ spec.Context, n *dagNode) spec.Node { return wrap(n) })
 		if breaks == "fairness-bound" {
 			claimFairness(s, nodes, nodes-2)
 		}

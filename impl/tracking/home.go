@@ -15,7 +15,7 @@ var homeDown = spec.Model{
 	Name:    "tracking-home/cut-off",
 	Summary: "a node that cannot reach the home waits, although it can reach the holder",
 	Build: func(s *spec.System) {
-		ids := buildHome(s, always(size{"star", 3, 2, 0, 1, endless}))
+		ids := buildHome(s, small(size{"star", 3, 2, 0, 1, endless}))
 		s.Served("service-during-fault", "an object within reach", ids, func(s spec.State, id spec.ID) bool {
 			for holder, n := range spec.All[*homeNode](s) {
 				if n.has {

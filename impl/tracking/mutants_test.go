@@ -149,12 +149,12 @@ func refute[N spec.Node](t *testing.T, mutants map[string]mutant[N], build func(
 // Each property must catch a broken algorithm. The catalogue's variants cover those not named here.
 func TestMutants(t *testing.T) {
 	refute(t, dagMutants, func(s *spec.System, name string) {
-		buildDAG(s, always(triangle), func(_ spec.Context, n *dagNode) spec.Node { return &dagMutant{n, name} })
+		buildDAG(s, small(triangle), func(_ spec.Context, n *dagNode) spec.Node { return &dagMutant{n, name} })
 	})
 	refute(t, treeMutants, func(s *spec.System, name string) {
-		buildDurable(s, always(size{"star", 3, 2, 1, 0, endless}), func(_ spec.Context, n *durableNode) spec.Node { return &treeMutant{n, name} })
+		buildDurable(s, small(size{"star", 3, 2, 1, 0, endless}), func(_ spec.Context, n *durableNode) spec.Node { return &treeMutant{n, name} })
 	})
 	refute(t, replicaMutants, func(s *spec.System, name string) {
-		buildReplicas(always(size{"path", 2, 2, 0, 0, endless}), func(_ spec.Context, n *replica) spec.Node { return &replicaMutant{n, name} })(s)
+		buildReplicas(small(size{"path", 2, 2, 0, 0, endless}), func(_ spec.Context, n *replica) spec.Node { return &replicaMutant{n, name} })(s)
 	})
 }

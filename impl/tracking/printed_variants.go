@@ -28,8 +28,8 @@ var printedVariants = []spec.Model{
 
 func printedVariant(name, summary, breaks string, z size, restrictions ...func(*spec.System)) spec.Model {
 	return spec.Model{Name: "tracking-dag/" + name, Summary: summary, Breaks: breaks, Build: func(s *spec.System) {
-		l, ids := declareGraph(s, always(z), newPrintedNode)
-		always(z).allow(s)
+		l, ids := declareGraph(s, small(z), newPrintedNode)
+		small(z).allow(s)
 		s.Lock(ids)
 		s.Invariant("one-token", onePrintedObject)
 		s.Invariant("single-sink", l.onePrintedSink)

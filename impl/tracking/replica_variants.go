@@ -8,22 +8,22 @@ import (
 var replicaVariants = []spec.Model{{
 	Name:    "tracking-replicas/printed",
 	Summary: "as in the paper: a secondary whenever the primary is in use, and a writer that invalidates but does not wait",
-	Build:   buildReplicas(always(size{"path", 2, 3, 0, 0, endless}), func(_ spec.Context, n *replica) spec.Node { return &printedReplica{n} }),
+	Build:   buildReplicas(small(size{"path", 2, 3, 0, 0, endless}), func(_ spec.Context, n *replica) spec.Node { return &printedReplica{n} }),
 	Breaks:  "linearizable",
 }, {
 	Name:    "tracking-replicas/copy-during-write",
 	Summary: "a secondary is lent while the primary is being written",
-	Build:   buildReplicas(always(size{"path", 2, 2, 0, 0, endless}), func(_ spec.Context, n *replica) spec.Node { return &eagerLender{n} }),
+	Build:   buildReplicas(small(size{"path", 2, 2, 0, 0, endless}), func(_ spec.Context, n *replica) spec.Node { return &eagerLender{n} }),
 	Breaks:  "mutual-exclusion",
 }, {
 	Name:    "tracking-replicas/no-wait",
 	Summary: "a writer invalidates the secondaries, but does not wait for them to come back",
-	Build:   buildReplicas(always(size{"path", 2, 4, 0, 0, endless}), func(_ spec.Context, n *replica) spec.Node { return &hastyWriter{n} }),
+	Build:   buildReplicas(small(size{"path", 2, 4, 0, 0, endless}), func(_ spec.Context, n *replica) spec.Node { return &hastyWriter{n} }),
 	Breaks:  "linearizable",
 }, {
 	Name:    "tracking-replicas/leaky-counter",
 	Summary: "a secondary that is lost in a crash stays counted, so the next writer waits for ever",
-	Build: buildReplicas(always(size{"path", 2, 3, 1, 0, endless}), func(ctx spec.Context, n *replica) spec.Node {
+	Build: buildReplicas(small(size{"path", 2, 3, 1, 0, endless}), func(ctx spec.Context, n *replica) spec.Node {
 		n.disk.owed = 0
 		ctx.Sync()
 		return n

@@ -32,8 +32,17 @@ var large = size{"random", 64, endless, endless, endless, endless}
 // sizes holds the defaults for a search and for random runs.
 type sizes struct{ check, fuzz size }
 
-// always is for a variant, which needs no more than the size that shows its fault.
-func always(z size) sizes { return sizes{z, z} }
+// small is for a variant, which needs no larger graph than the one that shows its
+// fault. Random runs get any number of requests, and of the kinds of fault that are on.
+func small(z size) sizes {
+	lifted := func(budget int) int {
+		if budget == 0 {
+			return 0
+		}
+		return endless
+	}
+	return sizes{z, size{z.topology, z.nodes, endless, lifted(z.nodeFailures), lifted(z.linkFailures), endless}}
+}
 
 func (z sizes) topology(s *spec.System) spec.Topology {
 	return s.Topology(z.check.topology, z.fuzz.topology, spec.Size{Check: z.check.nodes, Fuzz: z.fuzz.nodes, Min: 2})

@@ -5,7 +5,7 @@ import (
 	"github.com/roamcheck/roamcheck/spec/reliable"
 )
 
-var pairWithCrash = always(size{"star", 2, 2, 1, 0, endless})
+var pairWithCrash = small(size{"star", 2, 2, 1, 0, endless})
 
 // The paper admits that the second scheme does not survive a crash. These show how.
 var treeVariants = []spec.Model{{
@@ -16,7 +16,7 @@ var treeVariants = []spec.Model{{
 }, {
 	Name:    "tracking-tree/lost-request",
 	Summary: "a request that reaches a crashed node is never sent again",
-	Build:   buildTree(always(size{"star", 2, 1, 1, 0, endless})),
+	Build:   buildTree(small(size{"star", 2, 1, 1, 0, endless})),
 	Breaks:  "starvation-freedom",
 }}
 
