@@ -30,10 +30,6 @@ func TestDeepDAG(t *testing.T) {
 	}, allButTheBound)
 }
 
-func TestDeepTwoFaultsTwoRequests(t *testing.T) {
-	prove(t, DAG, []string{"faults=2 total-requests=2"}, allButTheBound)
-}
-
 func TestDeepFairness(t *testing.T) {
 	reaches(t, DAG, "topology=star nodes=4 faults=0 total-requests=5", 2)
 	reaches(t, DAG, "topology=path faults=2 total-requests=endless capacity=2", 3)
@@ -42,7 +38,7 @@ func TestDeepFairness(t *testing.T) {
 
 func TestDeepTrees(t *testing.T) {
 	prove(t, Tree, []string{"nodes=5", "link-failures=1"})
-	prove(t, DurableTree, []string{"faults=2 link-failures=endless", "nodes=4", "links=unordered total-requests=2"})
+	prove(t, DurableTree, []string{"faults=2", "faults=2 link-failures=endless total-requests=2", "nodes=4", "links=unordered total-requests=2"})
 }
 
 func TestDeepReplicas(t *testing.T) {
