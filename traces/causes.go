@@ -12,26 +12,19 @@ import (
 // causes says of each step, by its number, whether it is on the causal path to the
 // outcome. A trace does not say what its property read, so the path is the causal
 // past of all that it may have: the last step, the steps that resemble it, and the
-// nodes that the summary names. A wait that never ends may be due to what did not
-// arrive, so in a lasso the cycle, every fault and every loss count instead of likeness.
+// nodes that the summary names. A wait that never ends is due to what some step
+// failed to do, which leaves no path, so in a lasso every step counts.
 func (t *Trace) causes(messages []message) []bool {
-	cause := make([]bool, len(t.Steps)+1)
+	cause := slices.Repeat([]bool{t.Loop != nil}, len(t.Steps)+1)
 	cause[0], cause[len(t.Steps)] = true, true
 	sends := map[int][]int{} // by the step in which the message ended
 	for _, m := range messages {
 		sends[m.Ended] = append(sends[m.Ended], m.Sent)
-		if m.Lost && t.Loop != nil {
-			cause[m.Ended] = true
-		}
 	}
 	matters, last := t.concerned(), t.effects(len(t.Steps)).traits()
 	for i, step := range slices.Backward(t.Steps) {
-		if t.Loop != nil {
-			cause[i+1] = cause[i+1] || i >= *t.Loop || step.disturbs()
-		} else {
-			cause[i+1] = cause[i+1] || slices.ContainsFunc(step.traits(), func(trait string) bool { return slices.Contains(last, trait) })
-		}
-		if cause[i+1] || slices.ContainsFunc(step.affected(), func(node string) bool { return matters[node] }) {
+		if cause[i+1] || slices.ContainsFunc(step.traits(), func(trait string) bool { return slices.Contains(last, trait) }) ||
+			slices.ContainsFunc(step.affected(), func(node string) bool { return matters[node] }) {
 			cause[i+1], matters[step.Event.Node] = true, true
 			for _, sent := range sends[i+1] {
 				cause[sent] = true

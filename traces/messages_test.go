@@ -64,6 +64,9 @@ func TestAStepLikeTheLastIsACause(t *testing.T) {
 	if trace.Summary = "n0 counts as high as another"; !slices.Equal(trace.Bystanders(), []int{2}) {
 		t.Errorf("the bystanders are %v, want only the arrival", trace.Bystanders())
 	}
+	if trace.Loop = new(len(trace.Steps)); trace.Bystanders() != nil {
+		t.Errorf("before a dead end the bystanders are %v, although the arrival may be what went unanswered", trace.Bystanders())
+	}
 }
 
 func TestCauses(t *testing.T) {

@@ -156,7 +156,7 @@ func (t *Trace) Headline() string {
 	return fmt.Sprintf("%s: a run of %s", t.Model, plain.Count(len(t.Steps), "step"))
 }
 
-var firstClause = regexp.MustCompile(`(?s)^(.{12,}?)(?:: |\. |\n)(.*)$`)
+var firstClause = regexp.MustCompile(`(?s)^(.{12,90}?)(?:[:.;] |\n)(.*)$`)
 
 // Gist splits a long summary into the few words that say what went wrong, and the rest.
 func (t *Trace) Gist() (gist, rest string) {

@@ -66,9 +66,10 @@ class Diagram {
     };
     this.rows = new Map(page.map((s) => [s, this.row(s)]));
     const cycleStart = page.find((s) => s > loop);
+    const cycleBanner = banner("cycle", loop + 1 === lastStep ? "↻ The cycle: this step repeats for ever" : `↻ The cycle: steps ${count(loop + 1)} to ${count(lastStep)} repeat for ever`);
     const sheet = html("div", { class: "sheet", style: `--text:${this.textWidth}px;--lane:${this.lane}px;width:${this.textWidth + this.width}px` },
       this.header, more(first - 1, "↑ Earlier steps"),
-      page.map((s) => [s === cycleStart && banner("cycle", `↻ The cycle: steps ${count(loop + 1)} to ${count(lastStep)} repeat for ever`), this.rows.get(s)]),
+      page.map((s) => [s === cycleStart && cycleBanner, this.rows.get(s)]),
       more(first + PAGE, "↓ Later steps"), bottom === this.shown.at(-1) && ending());
     fill(this.box, sheet);
 
@@ -77,6 +78,7 @@ class Diagram {
     this.heights = page.map((s) => [s, this.rows.get(s).offsetTop + this.rows.get(s).offsetHeight / 2]);
     this.band = svg("rect", { class: "band", width: this.width });
     this.room = new Room(this.width, this.edge.bottom, [...this.x.values()].map((x) => ({ x, y: 0, w: 1, h: 2 * this.edge.bottom })));
+    if (cycleStart) this.room.taken.push({ x: 0, y: cycleBanner.offsetTop + cycleBanner.offsetHeight / 2, w: 2 * this.width, h: cycleBanner.offsetHeight });
     this.arrows = seen.filter((m) => this.x.has(m.from) && this.x.has(m.to)).map((m) => this.arrow(m));
     const cycleTop = this.rows.get(cycleStart)?.offsetTop;
     sheet.append(svg("svg", { width: this.width, height: this.edge.bottom, "aria-hidden": true },

@@ -68,7 +68,7 @@ function areaLayout(width) {
   const areas = places.map((name, i) => ({ name, x: gap + (i % columns) * (w + gap), y: top + Math.floor(i / columns) * (h + gap), w, h }));
   let height = top + rows * (h + gap);
   if (crowd.outside > 0) {
-    areas.push({ name: "none", x: gap, y: height, w: width - 2 * gap, h: depth(crowd.outside, width - 2 * gap) + 22 });
+    areas.push({ name: "none", x: gap, y: height, w: width - 2 * gap, h: depth(crowd.outside, width - 2 * gap) + 26 });
     height += areas.at(-1).h + gap;
   }
   const spots = (state) => {
@@ -76,7 +76,7 @@ function areaLayout(width) {
     arrange(fixed, 0, dense ? 8 : 42, width, found);
     for (const a of areas) {
       if (roles.has(a.name)) found.set(a.name, { x: a.x + a.w / 2, y: a.y + (dense ? 12 : roles.get(a.name) === "station" ? 26 : 16), room: a.w - 8 });
-      arrange(hostsAt.get(a.name) ?? [], a.x, a.y + (a.name === "none" ? 20 : head), a.w, found);
+      arrange(hostsAt.get(a.name) ?? [], a.x, a.y + (a.name === "none" ? 24 : head), a.w, found);
     }
     return found;
   };

@@ -35,6 +35,7 @@ function controls() {
   $("filter").append(...actors.map((name, i) => html("option", { value: i }, name)));
   const causes = steps.filter((step) => step.cause).length - 1, pointers = pointerFields();
   fill($("cause-count"), causes === lastStep ? "All steps are on the causal path" : `Only the causal path (${count(causes)} of ${count(lastStep)})`);
+  $("causes").parentElement.hidden = loop !== undefined;
   $("causes").disabled = causes === lastStep;
   fill($("pointer"), pointers.fields.map((field) => html("option", { value: field }, field)), html("option", { value: "" }, "none"));
   $("pointing").hidden = pointers.fields.length === 0;

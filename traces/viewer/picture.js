@@ -1,5 +1,6 @@
 // The picture of the system at one step.
 
+const captioned = actors.length <= 12; // otherwise the key explains the outlines
 const MOST_LABELS = 12; // above this, links in use are drawn without their messages
 
 // pointerFields lists the fields that name other nodes: first those that look like the
@@ -49,6 +50,9 @@ class Picture {
       pointers.length > 0 && keyEntry(`points to (${pointer})`, keyArrow("pointer")),
       cuts.length > 0 && keyEntry("failed link", this.cut({ x: 0, y: 7 }, { x: 26, y: 7 })),
       this.holders.size > 0 && keyEntry(tokenHasField ? "has the token" : "got the token and has not passed it on", gem(13, 7)),
+      !captioned && Object.entries({ waiting: "is-waiting", holding: "is-holding", down: "down", "away, dozing or paused": "moving" })
+        .filter(([, look]) => this.box.querySelector(look === "moving" ? ".moving, .disconnected, .dozing, .paused" : "." + look))
+        .map(([text, look]) => keyEntry(text, svg("g", { class: "node " + look }, svg("circle", { class: "body", cx: 13, cy: 7, r: 5 })))),
       cursor.step > 0 && keyEntry("takes this step", svg("rect", { class: "halo", x: 2, y: 1, width: 22, height: 12, rx: 6 })),
     ];
   }
@@ -79,8 +83,8 @@ class Picture {
     return svg("g", { class: `node ${life} is-${claim}`, "data-node": name }, svg("title", {}, [name, ...states, ...flags].join(", ")),
       acts && box("halo", 4), box("body", 0),
       label ? svg("text", { class: "name", x, y: y + 4.5 }, label) : life === "down" && cross({ x, y }, 4),
-      dense ? acts && svg("text", { class: "caption", x, y: y - 11 }, name) :
-        caption && svg("text", { class: "caption", x, y: y + (high ? -22 : 29) }, shorten((life === "down" ? "✕ " : "") + caption, room, 11)),
+      !label ? acts && svg("text", { class: "caption", x, y: y + 20 }, name) :
+        captioned && caption && svg("text", { class: "caption", x, y: y + (high ? -22 : 29) }, shorten((life === "down" ? "✕ " : "") + caption, room, 11)),
       this.holders.has(name) && gem(x + w / 2, y - h / 2));
   }
 

@@ -35,7 +35,8 @@ function showState(cursor, only) {
   const changed = new Set(changes.filter((c) => !linkSender(c.field)).map((c) => c.node));
   fill($("state"), firstOf(only ? [only] : actors, (name) => changed.has(name), "nodes", (name) => {
     const fields = cursor.state.get(name), removed = fields.has("(down)") ? [] : changes.filter((c) => c.node === name).map((c) => c.field);
-    const names = [...new Set([...fields.keys(), ...removed])].filter((field) => !linkSender(field)).sort();
+    const names = [...new Set([...fields.keys(), ...removed])].filter((field) => !linkSender(field))
+      .sort().sort((a, b) => (a === "(disk)") - (b === "(disk)"));
     const shown = names.filter((field) => $("constants").checked || names.length <= FEW_FIELDS || varying.has(field));
     hides ||= shown.length < names.length;
     return shown.length > 0 && html("div", { class: "fields", "data-node": name }, html("h3", {}, name, roles.get(name) !== "node" && html("span", { class: "soft" }, " " + roles.get(name))),
@@ -46,7 +47,7 @@ function showState(cursor, only) {
 
 // firstOf renders a short list as it is. Of a long one it renders a part, with what changed first.
 function firstOf(list, isChanged, noun, render) {
-  if (list.length > 4) list = list.toSorted((a, b) => Boolean(isChanged(b)) - Boolean(isChanged(a)));
+  if (list.length > 2) list = list.toSorted((a, b) => Boolean(isChanged(b)) - Boolean(isChanged(a)));
   return [list.slice(0, MOST_CARDS).map(render),
     list.length > MOST_CARDS && html("p", { class: "soft" }, `${count(list.length - MOST_CARDS)} more ${noun}: use the filter to see one node`)];
 }
