@@ -28,13 +28,16 @@ const clashes = `(() => {
 })()`
 
 func TestDeepEveryCounterexampleIsLegible(t *testing.T) {
-	v := viewer{browser.Start(t), t}
+	tab := browser.Start(t)
 	for name, trace := range stored() {
-		for _, screen := range []browser.Screen{browser.Laptop, browser.Phone} {
-			v.open(screen, trace, "")
-			if found := browser.Eval[[]string](v.Tab, clashes); len(found) > 0 || v.Overflows() {
-				t.Errorf("%s, %d pixels wide: too wide: %v; %q", name, screen.Width, v.Overflows(), found)
+		t.Run(name, func(t *testing.T) {
+			v := viewer{tab.For(t), t}
+			for _, screen := range []browser.Screen{browser.Laptop, browser.Phone} {
+				v.open(screen, trace, "")
+				if found := browser.Eval[[]string](v.Tab, clashes); len(found) > 0 || v.Overflows() {
+					t.Errorf("at %d pixels: too wide: %v; %q", screen.Width, v.Overflows(), found)
+				}
 			}
-		}
+		})
 	}
 }
