@@ -140,7 +140,7 @@ func TestDeepFuzzAtScale(t *testing.T) {
 	}
 	for _, m := range stationRings {
 		for _, s := range []scheme{perTraversal, cumulative} {
-			t.Run(m.Name+"/"+string(s), func(t *testing.T) { roamcheck.Fuzz(t, m, with(large+"fairness="+string(s), roamcheck.Runs(10))...) })
+			t.Run(m.Name+"/"+string(s), func(t *testing.T) { roamcheck.Fuzz(t, m, with(large+"fairness="+string(s), roamcheck.Runs(30))...) })
 		}
 	}
 }
