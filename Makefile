@@ -14,6 +14,8 @@ lint:
 
 deep: ## the proofs and random runs that are too long for make test
 	go test -tags deep -run Deep -timeout 0 -p 1 -v ./...
+	go test -C examples/raft -tags deep -run Deep -timeout 0 -v .
+	go test -C examples/raft/v3.6.0 -tags deep,raft36 -run Deep -timeout 0 -v .
 
 traces: ## rewrite the stored counterexamples
 	go test ./impl -run TestCatalogue -update
@@ -52,3 +54,8 @@ dist: ## a program for each platform, and their checksums, in dist/
 			-ldflags '-s -w -X $(shell go list -m)/internal/version.stamp=$(VERSION)' ./cmd/roamcheck || exit; \
 	done
 	cd dist && shasum -a 256 */* > SHA256SUMS
+
+.PHONY: raft
+raft: ## check etcd's raft, whose two versions are modules of their own
+	go test -C examples/raft ./...
+	go test -C examples/raft/v3.6.0 -tags raft36 .

@@ -1,0 +1,97 @@
+package raft
+
+import (
+	"fmt"
+	"time"
+
+	"go.etcd.io/raft/v3"
+
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+type (
+	message         struct{ wire wire }
+	electionTimeout struct{}
+	disk            struct {
+		log   *raft.MemoryStorage
+		calls int
+	}
+)
+
+// A node runs a RawNode under a register. Its raft ID is its own plus one.
+type node struct {
+	raft     rawNode
+	disk     *disk
+	register register
+	terms    uint64 // it stands for no later term
+}
+
+func start(ctx spec.Context, terms, retries int) spec.Node {
+	log := raft.NewMemoryStorage()
+	_ = log.ApplySnapshot(founding(1, 2, 3)) // an empty log takes any snapshot
+	n := &node{disk: spec.Storage(ctx, disk{log: log}), register: register{retries: retries}, terms: uint64(terms)}
+	n.raft.RawNode = must(raft.NewRawNode(&raft.Config{
+		ID: uint64(ctx.Self()) + 1, Storage: n.disk.log, Logger: quiet{},
+		ElectionTick: 10, HeartbeatTick: 1, MaxSizePerMsg: 1 << 20, MaxInflightMsgs: 8,
+	}))
+	n.settle(ctx)
+	return n
+}
+
+func (n *node) Handle(ctx spec.Context, event spec.Event) {
+	switch e := event.(type) {
+	case message:
+		_ = n.raft.Step(e.wire) // an error means that it was dropped
+	case electionTimeout:
+		_ = n.raft.Campaign()
+	default:
+		n.register.handle(ctx, n, event)
+	}
+	n.settle(ctx)
+}
+
+// settle does all the work that raft has ready: store, then send, then apply.
+func (n *node) settle(ctx spec.Context) {
+	for n.raft.HasReady() {
+		ready := n.raft.Ready()
+		if !raft.IsEmptyHardState(ready.HardState) {
+			_ = n.disk.log.SetHardState(ready.HardState) // memory never fails
+		}
+		if _ = n.disk.log.Append(ready.Entries); ready.MustSync {
+			ctx.Sync()
+		}
+		for _, m := range ready.Messages {
+			ctx.Send(addressee(m), message{m})
+		}
+		report(ctx, n, ready)
+		n.register.apply(ctx, ready)
+		n.raft.Advance(ready)
+	}
+	if status := n.raft.BasicStatus(); status.RaftState != raft.StateLeader && termOf(status) < n.terms {
+		ctx.SetTimer(time.Second, electionTimeout{})
+	} else {
+		ctx.CancelTimer(electionTimeout{})
+	}
+}
+
+// omit leaves out a timeout that only Tick reads, two funcs that follow from
+// raft's role, a count of calls, and protobuf's caches. The logger has no state.
+func omit(s *spec.System) {
+	s.Omit("raft.randomizedElectionTimeout", "raft.tick", "raft.step", "MemoryStorage.callStats")
+	s.Omit(caches...)
+}
+
+type quiet struct{ raft.Logger }
+
+func (quiet) Debugf(string, ...any)             {}
+func (quiet) Infof(string, ...any)              {}
+func (quiet) Warningf(string, ...any)           {}
+func (quiet) Errorf(string, ...any)             {}
+func (quiet) Panicf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
