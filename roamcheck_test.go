@@ -36,6 +36,10 @@ var (
 		}, "tick"))
 		s.Invariant("fine", func(spec.State) error { return nil })
 	})
+	harmless = toy.Model(func(s *spec.System) { // it takes broken's steps, and counts nothing
+		s.Node("n", toy.New(func(ctx spec.Context, _ *toy.Node, event spec.Event) { ctx.SetTimer(0, event) }, "tick"))
+		toy.Never(s, toy.Done)
+	})
 	unmet = toy.Model(func(s *spec.System) {
 		fixed.Build(s)
 		s.Sometimes("done", toy.Done)
@@ -50,6 +54,7 @@ var (
 var subjects = map[string]func(*testing.T){
 	"broken":          func(t *testing.T) { roamcheck.Verify(t, broken) },
 	"fixed":           func(t *testing.T) { roamcheck.Verify(t, fixed) },
+	"harmless":        func(t *testing.T) { roamcheck.Verify(t, harmless) },
 	"renamed":         func(t *testing.T) { roamcheck.Verify(t, counting("tock", 2)) },
 	"endless":         func(t *testing.T) { roamcheck.Check(t, endless) },
 	"little memory":   func(t *testing.T) { roamcheck.Check(t, endless, roamcheck.Memory(8<<20)) },
@@ -144,6 +149,7 @@ func TestFailureTellsAStoryAndHowToRepeatIt(t *testing.T) {
 	out = p.run("broken", false, replay)
 	out.find(`violates never in 3 steps`)
 	out.lacks(`TestSubject/check`)
+	p.run("harmless", true, replay).find(`gone: all 3 steps ran`)
 	p.run("fixed", true, replay).find(`diverged: step 3, .* n can do nothing`)
 	p.run("renamed", true, replay).find(`diverged: step 1, .*tick.*the steps open to n are .*tock`)
 	p.run("fixed", false, "-roamcheck.replay=missing.json").find(`missing.json`)
