@@ -231,6 +231,44 @@ func TestRestrictionThatHoldsAStepForEverIsADeadEnd(t *testing.T) {
 	refuted(t, restricted(func(spec.State) bool { return false }))
 }
 
+func TestFairCycleInsideAnUnfairComponent(t *testing.T) {
+	whimsical := func(act func(spec.Context, *toy.Node, bool)) spec.Constructor {
+		return toy.New(func(ctx spec.Context, n *toy.Node, e spec.Event) {
+			act(ctx, n, ctx.Choose(2) == 1)
+			ctx.SetTimer(0, e)
+		}, tick{})
+	}
+	refuted(t, func(s *spec.System) { // the sender may stop sending
+		s.Node("receiver", toy.New(finishing))
+		s.Node("sender", whimsical(func(ctx spec.Context, n *toy.Node, sends bool) {
+			if n.N ^= 1; sends {
+				ctx.Send(0, ball{})
+			}
+		}))
+		s.Datagram(spec.FIFO)
+		s.Capacity(1)
+		s.Allow(spec.Drop, spec.Endless, spec.Endless)
+		s.AssumeResendsArrive()
+		s.LeadsTo("done", nil, toy.Done)
+	}, "repeat for ever")
+	refuted(t, func(s *spec.System) { // the gate may stay shut
+		s.Node("a", toy.New(finishing, tock{}))
+		s.Node("gate", whimsical(func(_ spec.Context, n *toy.Node, open bool) { n.Done = open }))
+		s.Restrict("gate", func(s spec.State, o spec.Occasion) bool { return o.Event != tock{} || toy.At(s, 1).Done }, spec.Timer)
+		s.LeadsTo("done", nil, toy.Done)
+	}, "repeat for ever")
+}
+
+func TestAssumptionOnTheWaiterAlone(t *testing.T) {
+	stalls := func(waiter bool) spec.Assumption {
+		return spec.Assumption{Text: "stalls", Pace: spec.Optional, When: func(o spec.Occasion) bool {
+			return o.Waiter == waiter && o.Node.Name() == "client" && o.Kind == spec.Deliver
+		}}
+	}
+	refuted(t, askingWhileFlipping(stalls(true)))
+	proved(t, askingWhileFlipping(stalls(false)))
+}
+
 func TestCapacityProvesNoLivenessByCuttingEveryRun(t *testing.T) {
 	r := check(t, func(s *spec.System) {
 		s.Node("deaf", toy.New(toy.Idle))

@@ -174,6 +174,38 @@ func TestLimitIsNoVerdict(t *testing.T) {
 	}
 }
 
+func TestInterruptNearTheEndIsNoProof(t *testing.T) {
+	for name, build := range map[string]func(s *spec.System, interrupt func()){
+		"in the last level": func(s *spec.System, interrupt func()) {
+			s.Node("a", toy.New(func(ctx spec.Context, n *toy.Node, _ spec.Event) { n.N = 1 + ctx.Choose(600) }, tick{}))
+			toy.Never(s, func(s spec.State) bool {
+				if toy.At(s, 0).N == 1 {
+					interrupt()
+				}
+				return reaches(600)(s)
+			})
+		},
+		"in the search for cycles": func(s *spec.System, interrupt func()) {
+			s.Node("a", counting(2))
+			s.LeadsTo("done", nil, toy.Done, spec.Assumption{Text: "a", When: func(spec.Occasion) bool {
+				interrupt()
+				return false
+			}})
+		},
+	} {
+		ctx, cancel := context.WithCancel(t.Context())
+		r, err := checker.Check(ctx, toy.Model(func(s *spec.System) {
+			build(s, func() {
+				cancel()
+				time.Sleep(50 * time.Millisecond) // for the search to notice
+			})
+		}), checker.Options{Workers: 1})
+		if cancel(); err != nil || r.Verdict.Holds() {
+			t.Errorf("%s: %v\n%v", name, err, r)
+		}
+	}
+}
+
 func TestViolationSurvivesALimit(t *testing.T) {
 	r := check(t, func(s *spec.System) {
 		s.Nodes("n", 3, counting(-1))

@@ -51,6 +51,53 @@ func TestPropertyThatTellsNodesApartIsSearchedInFull(t *testing.T) {
 	}
 }
 
+func TestNodesThatTheModelTreatsDifferently(t *testing.T) {
+	for odd := range spec.ID(2) {
+		for name, declare := range map[string]func(*spec.System){
+			"a fault": func(s *spec.System) { s.Allow(spec.NodeFail, 1, 1, odd) },
+			"a restriction": func(s *spec.System) {
+				s.Restrict("r", func(_ spec.State, o spec.Occasion) bool { return o.Node.ID() == odd }, spec.Timer)
+			},
+		} {
+			r := proved(t, func(s *spec.System) {
+				s.Nodes("n", 2, counting(2))
+				declare(s)
+				s.AtEveryNode("p", func(spec.Local) error { return nil })
+			})
+			if reduced(r) {
+				t.Errorf("%s tells the nodes apart:\n%v", name, r)
+			}
+		}
+	}
+}
+
+// A courier tells its peer before it stores, and so can stop between the two.
+type courier struct{}
+
+func (*courier) Handle(ctx spec.Context, event spec.Event) {
+	if event == (tick{}) {
+		ctx.Send(1-ctx.Self(), ball{})
+		*spec.Storage(ctx, 0) = 1
+		ctx.Sync()
+		ctx.Send(1-ctx.Self(), tock{})
+	} else if ctx.From() == ctx.Self() {
+		panic("a message went astray")
+	}
+}
+
+func TestRenamingCoversSendsThatWaitForAWrite(t *testing.T) {
+	if r := proved(t, func(s *spec.System) {
+		s.Nodes("n", 2, func(ctx spec.Context) spec.Node {
+			ctx.SetTimer(0, tick{})
+			return &courier{}
+		})
+		s.Allow(spec.NodeFail, 1, 1)
+		s.AtEveryNode("p", func(spec.Local) error { return nil })
+	}); !reduced(r) {
+		t.Errorf("the nodes are alike:\n%v", r)
+	}
+}
+
 // A doorman grants its lock in turn, or else to whom it likes.
 type doorman struct {
 	queue      []spec.ID

@@ -8,6 +8,7 @@ import (
 
 	"github.com/roamcheck/roamcheck"
 	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/fuzz"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -137,5 +138,39 @@ func TestOwnPorcupineModel(t *testing.T) {
 	r := check(func(_, _, _ any) (bool, any) { panic("boom") }, nil)
 	if f := r.Finding(checker.WellBehaved); f == nil || !strings.Contains(f.Reason, "boom") || len(f.Trace.Steps) != 3 {
 		t.Errorf("a model that panics:\n%v", r)
+	}
+}
+
+func TestHistoryTooHardToJudgeIsIncomplete(t *testing.T) {
+	const writers = 16
+	model := spec.Model{Build: func(s *spec.System) {
+		s.Nodes("n", writers+1, func(ctx spec.Context) spec.Node {
+			if ctx.Self() < writers {
+				ctx.Emit(spec.Write{Value: int(ctx.Self())})
+			} else {
+				ctx.Emit(spec.Read{})
+				ctx.Emit(spec.Reply{Value: -1})
+			}
+			return &granter{}
+		})
+		s.Linearizable(spec.RegisterModel(), func(o spec.Observation) (input, output any) {
+			if reply, ok := o.Event.(spec.Reply); ok {
+				return nil, reply
+			}
+			return o.Event, nil
+		})
+	}}
+	searched, err := checker.Check(t.Context(), model, checker.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	fuzzed, err := fuzz.Run(t.Context(), model, fuzz.Options{Runs: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, r := range []*checker.Result{searched, fuzzed} {
+		if r.Verdict != checker.Incomplete || r.Properties[0].Reason != checker.TooHard {
+			t.Errorf("want it too hard:\n%v", r)
+		}
 	}
 }

@@ -132,7 +132,7 @@ func (t *trial) guarded() porcupine.Model {
 		},
 		Step: t.step,
 		Equal: func(a, b any) (equal bool) {
-			if m.Equal == nil {
+			if t.steps--; m.Equal == nil {
 				return reflect.DeepEqual(a, b)
 			}
 			t.guard(func() { equal = m.Equal(a, b) })

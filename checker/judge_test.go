@@ -1,0 +1,33 @@
+package checker_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/roamcheck/roamcheck/internal/toy"
+	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/traces"
+)
+
+// Replay is the second opinion on a lasso, so it must refuse each kind of false one.
+func TestReplayRefusesALassoThatShowsNothing(t *testing.T) {
+	stopping := spec.Assumption{Text: "stops", Pace: spec.Finite, When: func(o spec.Occasion) bool { return o.Kind == spec.Timer }}
+	model := func(a spec.Constructor, done func(spec.State) bool, assumptions ...spec.Assumption) func(*spec.System) {
+		return func(s *spec.System) {
+			s.Node("a", a)
+			s.LeadsTo("done", nil, done, assumptions...)
+		}
+	}
+	lasso := refuted(t, model(toy.New(flip, tick{}), toy.Done))
+	for reason, build := range map[string]func(*spec.System){
+		"does not return": model(counting(-1), toy.Done),
+		"is due":          model(toy.New(flip, tick{}, tock{}), toy.Done),
+		"assumed to stop": model(toy.New(flip, tick{}), toy.Done, stopping),
+		"nothing waits":   model(toy.New(flip, tick{}), reaches(1)),
+	} {
+		replay, err := lasso.Replay(toy.Model(build))
+		if err != nil || replay.Outcome != traces.Gone || !strings.Contains(replay.Reason, reason) {
+			t.Errorf("want it gone, because %q; got %+v, %v", reason, replay, err)
+		}
+	}
+}
