@@ -27,7 +27,7 @@ func TestDocsQuoteTheExamples(t *testing.T) {
 	for _, path := range paths {
 		sources = append(sources, words(t, path))
 	}
-	for _, page := range []string{"tutorial.md", "go-test.md"} {
+	for _, page := range []string{"tutorial.md", "go-test.md", "../README.md"} {
 		blocks := regexp.MustCompile("```go (.*?) ```").FindAllStringSubmatch(words(t, filepath.Join("..", "docs", page)), -1)
 		if len(blocks) == 0 {
 			t.Errorf("%s has no code", page)
