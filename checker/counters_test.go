@@ -63,6 +63,35 @@ func TestCountersThatGrowForEverAreFinite(t *testing.T) {
 	refuted(t, election(candidate{}, candidate{leap: 3}, neverRegresses), "raised more than 2 times")
 }
 
+type wrapped struct{ spec.Context }
+
+// A leaper raises one counter far, and then another three times in a step, unseen by its context.
+type leaper struct{ ahead, behind spec.Counter }
+
+func (l *leaper) Handle(ctx spec.Context, event spec.Event) {
+	counter := &l.behind
+	if event == (tick{}) {
+		counter = &l.ahead
+		ctx.SetTimer(0, tock{})
+	}
+	for range 3 {
+		*counter = counter.Next(wrapped{ctx})
+	}
+}
+
+func TestLeapIntoAWideGapIsRefused(t *testing.T) {
+	_, err := checker.Check(t.Context(), toy.Model(func(s *spec.System) {
+		s.Node("a", func(ctx spec.Context) spec.Node {
+			ctx.SetTimer(0, tick{})
+			return &leaper{}
+		})
+		toy.Never(s, func(spec.State) bool { return false })
+	}), checker.Options{})
+	if err == nil || !strings.Contains(err.Error(), "more often than Next allows") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestLassoOverCountersClosesByRank(t *testing.T) {
 	refuted(t, func(s *spec.System) {
 		s.Node("a", func(ctx spec.Context) spec.Node {

@@ -100,7 +100,7 @@ func withinAllowance(l spec.Local) error {
 
 func (h *borrower) spent(traversal spec.Counter) bool { return !h.accesses.Less(traversal) }
 
-// queuesDrain holds if no station keeps a request once every host is idle and every message is in.
+// queuesDrain holds if no station keeps a request once every host is idle and no message is on its way to a station.
 func (w *world) queuesDrain(s spec.State) error {
 	if slices.ContainsFunc(w.hostNodes, func(id spec.ID) bool { return s.Node(id).Waiting() || busy(s.Node(id)) }) ||
 		w.inFlight(s, func(spec.ID, spec.Event) bool { return true }) {
