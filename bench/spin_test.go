@@ -108,13 +108,15 @@ func BenchmarkSearch(b *testing.B) {
 	b.Run("geometric-mean", func(b *testing.B) { report(b, map[string]float64{"x-spin": math.Pow(product, 1/count)}) })
 }
 
-// BenchmarkLiveness gives SPIN one run with weak fairness for each node. The
-// nodes but the first are alike, so one of their runs is timed and counted for all.
+// BenchmarkLiveness gives SPIN one run for each node, which is faster than one run
+// for all. The nodes but the first are alike, so one of their runs is timed and
+// counted for all. The model itself is fair to each link: SPIN's -f finds false
+// cycles with a process for each node, and is slower with one for each link.
 func BenchmarkLiveness(b *testing.B) {
 	const nodes = 5
 	var peer float64
 	for node, alike := range []float64{1, nodes - 1} {
-		u, _ := spin(b, "naimi-trehel.pml", "-DN=5 -DWAITER="+strconv.Itoa(node), "-DNFAIR=12 -DNOREDUCE", "-a -f -w26 -m20000000")
+		u, _ := spin(b, "naimi-trehel.pml", "-DN=5 -DWAITER="+strconv.Itoa(node), "-DNOFAIR -DNOREDUCE", "-a -w24 -m1000000")
 		peer += alike * u.seconds
 	}
 	check := command(b)
