@@ -1,6 +1,6 @@
 GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
-.PHONY: test verify lint deep traces bench
+.PHONY: test verify lint deep traces bench crosscheck
 
 test: ## the quick tests
 	go test ./...
@@ -9,7 +9,7 @@ verify: ## check and fuzz the whole catalogue
 	go run ./cmd/roamcheck verify
 
 lint:
-	go vet -tags deep,bench,slurm,pictures ./...
+	go vet -tags deep,bench,slurm,pictures,crosscheck ./...
 	go run $(GOLANGCI_LINT) run
 
 deep: ## the proofs and random runs that are too long for make test
@@ -19,6 +19,9 @@ deep: ## the proofs and random runs that are too long for make test
 
 traces: ## rewrite the stored counterexamples
 	go test ./impl -run TestCatalogue -update
+
+crosscheck: ## compare verdicts and state counts with SPIN's; needs spin and gcc
+	go test -tags crosscheck -count 1 -timeout 0 -v ./crosscheck
 
 bench: ## time roamcheck beside its peers; needs Linux, spin and gcc
 	go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 0 ./bench
