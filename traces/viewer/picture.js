@@ -104,7 +104,8 @@ class Picture {
     const words = shorten(labelOf(shown), 110, 11) + (all.length > 1 ? ` +${all.length - 1}` : "");
     const w = textWidth(words, 11) + 12, h = 18, side = Math.sign(bend.x - middle.x) * (w / 2 - 4);
     this.room.taken.push({ ...towards(end, bend, 4), w: 12, h: 12 });
-    const { x, y } = this.room.place(w, h, [0, side].flatMap((dx) => [0.5, 0.62, 0.38, 0.72, 0.28].map(along).map((p) => ({ ...p, x: p.x + dx }))));
+    const { x, y } = this.room.place(w, h, [[0, 0], [side, 0], [-side, 0], [0, -h], [side, -h], [0, h], [side, h]].flatMap(([dx, dy]) =>
+      [0.5, 0.62, 0.38, 0.72, 0.28].map(along).map((p) => ({ x: p.x + dx, y: p.y + dy }))));
     return { arrow, label: svg("g", { class: "parcel" }, svg("title", {}, text), svg("rect", { x: x - w / 2, y: y - h / 2, width: w, height: h, rx: 3 }), svg("text", { x, y: y + 4 }, words)) };
   }
 }
