@@ -70,6 +70,18 @@ func TestUnexportedFieldsAreStateAndTheLastStepIsKept(t *testing.T) {
 	}
 }
 
+func TestBudgetAllowsExactlyItsCount(t *testing.T) {
+	crashing := func(budget int) func(*spec.System) {
+		return func(s *spec.System) {
+			s.Nodes("n", 2, toy.New(toy.Idle))
+			s.Allow(spec.NodeFail, budget, budget)
+			toy.Never(s, func(s spec.State) bool { return !s.Node(0).Up() && !s.Node(1).Up() })
+		}
+	}
+	proved(t, crashing(1))
+	refuted(t, crashing(2))
+}
+
 func TestEqualMessagesStayApart(t *testing.T) {
 	for _, links := range []spec.Discipline{spec.FIFO, spec.Unordered} {
 		sends := func(times int) func(*spec.System) {
