@@ -98,6 +98,10 @@ func BenchmarkSearch(b *testing.B) {
 				b.Fatalf("%d states, but SPIN has %d", states, want)
 			}
 			product, count = product*peer.seconds/two.seconds, count+1
+			if c.name == "naimi-trehel" { // one node more than SPIN had, with symmetry
+				seven, _ := check(b, tree+" --set nodes=7 --property mutual-exclusion")
+				b.ReportMetric(seven.seconds, "s-for-7-reduced")
+			}
 			report(b, map[string]float64{
 				"spin-s": peer.seconds, "spin-MiB": peer.mebibytes, "s": two.seconds, "MiB": two.mebibytes,
 				"x-spin": peer.seconds / two.seconds, "x-spin-on-one-core": peer.seconds / one.seconds,

@@ -98,7 +98,8 @@ func (s *search) boot() (choices []int, fault *automata.Fault) {
 		for part, id := range ids {
 			s.store.fields[part].change(key, 0, id)
 		}
-		s.store.insert(key, hash(key), c)
+		_, slot := s.store.find(key, hash(key))
+		s.store.insert(key, hash(key), slot, c)
 		s.origins[i].state, _ = s.store.find(key, hash(key))
 	}
 	s.collect()
@@ -198,7 +199,8 @@ func (s *search) visit(w *worker, states span) bool {
 	w.hashes = s.store.hashAll(w.hashes[:0], w.batch)
 	s.store.warm(w.hashes)
 	for i, h := range w.hashes {
-		if !s.store.insert(w.batch[i*words:(i+1)*words], h, &w.cursor) {
+		key := w.batch[i*words : (i+1)*words]
+		if _, slot := s.store.find(key, h); slot != nil && !s.store.insert(key, h, slot, &w.cursor) {
 			return false
 		}
 	}

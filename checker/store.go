@@ -67,23 +67,10 @@ func (s *store) hashAll(hashes, keys []uint64) []uint64 {
 	return hashes
 }
 
-// warm reads the memory that finding a batch of keys will need. The reads do not
+// warm reads the slots that finding a batch of keys will need. The reads do not
 // depend on one another, so their cache misses overlap. Being atomic, they are
 // not optimised away.
 func (s *store) warm(hashes []uint64) {
-	slots, keys := s.slots.data, s.keys.data
-	s.warmSlots(hashes)
-	for _, h := range hashes {
-		v := atomic.LoadUint32(&slots[s.home(h)])
-		state := v&s.numberMask - 1
-		if v&^s.numberMask != uint32(h)&^s.numberMask || v == 0 {
-			state = 0
-		}
-		atomic.LoadUint64(&keys[int(state)*s.words])
-	}
-}
-
-func (s *store) warmSlots(hashes []uint64) {
 	slots := s.slots.data
 	for _, h := range hashes {
 		atomic.LoadUint32(&slots[s.home(h)])
@@ -92,17 +79,18 @@ func (s *store) warmSlots(hashes []uint64) {
 
 // find returns a key's state, or else the empty slot where it belongs.
 func (s *store) find(key []uint64, h uint64) (state uint32, slot *uint32) {
-	slots, tag := s.slots.data, uint32(h)&^s.numberMask
+	slots, keys, mask := s.slots.data, s.keys.data, s.numberMask
 	for i := s.home(h); ; i++ {
-		if i == len(slots) {
-			i = 0
+		if uint(i) >= uint(len(slots)) {
+			i = -1
+			continue
 		}
 		v := atomic.LoadUint32(&slots[i])
 		if v == 0 {
 			return nowhere, &slots[i]
 		}
-		if v&^s.numberMask == tag && equal(key, s.key(v&s.numberMask-1)) {
-			return v&s.numberMask - 1, nil
+		if state = v&mask - 1; (v^uint32(h))&^mask == 0 && equal(key, keys[int(state)*len(key):]) {
+			return state, nil
 		}
 	}
 }
@@ -120,13 +108,10 @@ func (c *cursor) flush() {
 	}
 }
 
-// insert adds a key unless it is there. It returns false if the store is full.
-func (s *store) insert(key []uint64, h uint64, c *cursor) bool {
-	for {
-		_, slot := s.find(key, h)
-		if slot == nil {
-			return true
-		}
+// insert adds a key at the slot that find gave, if any, or further on if another
+// worker takes that first. It returns false if the store is full.
+func (s *store) insert(key []uint64, h uint64, slot *uint32, c *cursor) bool {
+	for ; slot != nil; _, slot = s.find(key, h) {
 		if c.hi == c.end && !s.claimPage(c) {
 			return false
 		}
@@ -135,9 +120,10 @@ func (s *store) insert(key []uint64, h uint64, c *cursor) bool {
 		}
 		if atomic.CompareAndSwapUint32(slot, 0, uint32(h)&^s.numberMask|(c.hi+1)) {
 			c.hi++
-			return true
+			break
 		}
 	}
+	return true
 }
 
 func (s *store) claimPage(c *cursor) bool {
@@ -186,7 +172,7 @@ func (s *store) index(page span) {
 	var buffer [pageSize]uint64
 	slots := s.slots.data
 	hashes := s.hashAll(buffer[:0], s.keys.data[int(page.lo)*s.words:int(page.hi)*s.words])
-	s.warmSlots(hashes)
+	s.warm(hashes)
 	for n, h := range hashes {
 		v := uint32(h)&^s.numberMask | (page.lo + uint32(n) + 1)
 		for i := s.home(h); atomic.LoadUint32(&slots[i]) != 0 || !atomic.CompareAndSwapUint32(&slots[i], 0, v); {
