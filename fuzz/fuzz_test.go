@@ -160,3 +160,21 @@ func TestShardsMakeTheSameRuns(t *testing.T) {
 		t.Errorf("the shards made %d runs of %d steps:\n%v", runs, steps, whole)
 	}
 }
+
+func TestHandlerThatHangsAtASmallerSizeLosesNoTrace(t *testing.T) {
+	t.Parallel() // it only waits
+	release := make(chan struct{})
+	defer close(release)
+	r := campaign(t, toy.Model(func(s *spec.System) {
+		nodes := s.Int("nodes", spec.Size{Check: 1, Fuzz: 3, Min: 1})
+		s.Nodes("n", nodes, toy.New(func(_ spec.Context, n *toy.Node, _ spec.Event) {
+			if n.Done = true; nodes == 1 {
+				<-release
+			}
+		}, "tick"))
+		toy.Never(s, toy.Done)
+	}), fuzz.Options{}, checker.Violated)
+	if nodes := r.Finding("never").Trace.Parameters["nodes"]; nodes != "3" {
+		t.Errorf("the trace has %s nodes, want the 3 that failed", nodes)
+	}
+}

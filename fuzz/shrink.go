@@ -26,6 +26,9 @@ type shrinker struct {
 	effort   int
 	halt     *atomic.Bool
 	memo     *automata.Memo // set if the failure shows only under a memo's checks
+
+	beats   atomic.Int64 // rises with each step that is replayed
+	running atomic.Pointer[run]
 }
 
 // A specimen is a confirmed failure of a system.
@@ -37,7 +40,7 @@ type specimen struct {
 // confirm returns the part of a schedule that can be played and breaks the property.
 func (s *shrinker) confirm(sys *automata.System, run automata.Schedule) (specimen, bool) {
 	run.Loose = true
-	r := automata.Judge(sys.WorldFor(s.property, s.memo), s.property, run, func() {})
+	r := automata.Judge(sys.WorldFor(s.property, s.memo), s.property, run, func() { s.beats.Add(1) })
 	fitted := automata.Schedule{Boot: run.Boot, Events: r.Taken, Loop: automata.NoLoop}
 	if run.Loop != automata.NoLoop {
 		fitted.Loop, fitted.Events = len(r.Taken), append(r.Taken, run.Events[run.Loop:]...)
@@ -108,7 +111,8 @@ func (s *shrinker) resize(found specimen, changes spec.Settings) (specimen, bool
 }
 
 func (s *shrinker) runOn(sys *automata.System) *run {
-	return newRun(sys, sys.Judging(s.property), s.halt)
+	s.running.Store(newRun(sys, sys.Judging(s.property), s.halt))
+	return s.running.Load()
 }
 
 // provoke makes new runs until it has enough confirmed failures.

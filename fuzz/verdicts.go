@@ -89,11 +89,11 @@ func (c *campaign) refute(f *checker.Finding, p *automata.Property, failed failu
 	s := c.shrinker(p.Name)
 	found, confirmed := s.confirm(c.sys, failed.run)
 	if !confirmed && p.Form == automata.LeadsTo { // a smaller system may repeat a state where this one did not
-		found = s.smallest(specimen{c.sys, failed.run})
+		found = s.patiently(s.smallest, specimen{c.sys, failed.run})
 		confirmed = found.sys != c.sys
 	}
 	if confirmed {
-		found = s.shrink(found)
+		found = s.patiently(s.shrink, found)
 	} else {
 		found = specimen{c.sys, withoutLoop(failed.run)}
 	}
@@ -135,7 +135,7 @@ func (c *campaign) blame(failed failure) error {
 			c.memo = nil
 		}
 		s.memo = c.memo
-		found = s.shrink(found)
+		found = s.patiently(s.shrink, found)
 	}
 	return c.result.Blame(found.sys, found.run, c.memo, failed.fault)
 }
