@@ -40,10 +40,11 @@ func TestTieBrokenByIDIsAsymmetric(t *testing.T) {
 func TestPropertyThatTellsNodesApartIsSearchedInFull(t *testing.T) {
 	for node := range spec.ID(3) {
 		refuted(t, func(s *spec.System) {
-			s.Nodes("n", 3, counting(1))
+			s.Nodes("n", 3, toy.New(toy.Idle))
+			s.Allow(spec.NodeFail, 1, 1)
 			s.AtEveryNode("p", func(l spec.Local) error {
-				if l.ID() == node && l.Node().(*toy.Node).N == 1 {
-					return errors.New("it counted")
+				if l.ID() == node && !l.Up() {
+					return errors.New("it crashed")
 				}
 				return nil
 			})

@@ -54,7 +54,7 @@ func TestDeepRingSearch(t *testing.T) {
 func TestDeepRingInform(t *testing.T) {
 	proves(t, RingInform,
 		"moves=1 disconnects=1", "stations=3 hosts=1 moves=3", "stations=3 moves=2", restless, "moves=2 dozes=1",
-		"moves=2 fairness=per-traversal", "moves=1 fairness=cumulative")
+		"moves=2 fairness=per-traversal", "moves=2 fairness=cumulative")
 }
 
 func TestDeepRingProxy(t *testing.T) {
