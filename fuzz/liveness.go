@@ -20,7 +20,11 @@ type liveness struct {
 	byPart  map[int][]int
 	healed  bool
 	quiet   bool // clients have stopped asking
+	// restless says that hosts go on moving, where the property's assumptions let them.
+	restless bool
 }
+
+const restlessOneIn = 4
 
 func (r *run) chooseGoals(number int) {
 	var candidates []int
@@ -103,7 +107,13 @@ func (r *run) awaitGoals() {
 		return
 	}
 	r.startHealing()
-	for waiting, since := r.waiting, len(r.log); r.waiting > 0 && len(r.log)-since < r.patience() && r.step(); {
+	if r.restless = r.restless && r.sys.Faults.Has(automata.Move) && !r.sys.Lossy; r.restless {
+		if r.starvesByMoving() {
+			return
+		}
+		r.restless = false
+	}
+	for waiting, since := r.waiting, len(r.log); r.waiting > 0 && len(r.log)-since < r.patience()/4 && r.step(); {
 		if len(r.log)%len(r.world.Parts) == 0 { // another part's step may be what ends a wait
 			r.trackAll()
 		}
@@ -118,13 +128,53 @@ func (r *run) awaitGoals() {
 	r.outcome.scores[r.index].judged = !r.outcome.halted
 }
 
+// starvesByMoving looks for a lasso in which hosts dodge their messages. A long wait
+// means nothing here and the cycle may be unfair, so only one that is confirmed counts.
+func (r *run) starvesByMoving() bool {
+	loop, starved := r.takeTurns()
+	if !starved || loop == automata.NoLoop {
+		return false
+	}
+	lasso := r.schedule(len(r.log))
+	lasso.Loop = loop
+	if !automata.Judge(r.base.WorldFor(r.property.Name, nil), r.property.Name, lasso, func() {}).Violated {
+		return false
+	}
+	r.outcome.failures = append(r.outcome.failures, failure{property: r.property.Name, run: lasso})
+	r.outcome.scores[r.index].judged = true
+	return true
+}
+
+// dodge turns a delivery into a move of its addressee, if that may move for ever.
+// A host that is assumed to settle while it waits gives up its own goals by moving.
+func (r *run) dodge(t automata.Task) automata.Task {
+	if !r.restless || t.Kind != automata.Deliver {
+		return t
+	}
+	part := r.world.Parts[t.Part]
+	for _, a := range r.world.Offered(t.Part) {
+		move := automata.Task{Part: t.Part, Action: a}
+		if a.Kind != automata.Move || r.property.Pace(part, a, false) == automata.Finite || !r.sys.Allows(r.world.Parts, move) {
+			continue
+		}
+		for _, goal := range r.byPart[t.Part] {
+			if r.pending[goal] && r.property.Pace(part, a, true) == automata.Finite {
+				r.pending[goal] = false
+				r.waiting--
+			}
+		}
+		return move
+	}
+	return t
+}
+
 var stateSeed = maphash.MakeSeed()
 
 // takeTurns settles a stall. It lets every action go in turn, which is fair and
 // has no randomness, so either the waits end or a state tends to repeat. It
 // returns where the cycle starts, or NoLoop if starvation is only suspected.
 func (r *run) takeTurns() (loop int, starved bool) {
-	const morePatience = 4
+	const morePatience = 5
 	seen := map[uint64]int{}
 	var turn []automata.Action
 	for waiting, since := r.waiting, len(r.log); len(r.log)-since < morePatience*r.patience(); {
@@ -146,7 +196,7 @@ func (r *run) takeTurns() (loop int, starved bool) {
 			for _, a := range turn {
 				t := automata.Task{Part: part, Action: a}
 				if slices.Contains(r.pools.actions[part], a) && !r.world.Spent().Has(a.Kind) && r.sys.Allows(r.world.Parts, t) {
-					r.do(t, func(int) int { return 0 })
+					r.do(r.dodge(t), func(int) int { return 0 })
 				}
 			}
 		}
@@ -156,7 +206,7 @@ func (r *run) takeTurns() (loop int, starved bool) {
 
 // starve plays some events, and then takes turns until a goal of the run's one
 // property is shown to starve.
-func (r *run) starve(stem automata.Schedule, quiet bool) (run automata.Schedule, starved bool) {
+func (r *run) starve(stem automata.Schedule, quiet, restless bool) (run automata.Schedule, starved bool) {
 	fault := automata.Catch(func() {
 		r.boot(0, automata.Replaying(stem.Boot))
 		for _, e := range stem.Events {
@@ -164,7 +214,7 @@ func (r *run) starve(stem automata.Schedule, quiet bool) (run automata.Schedule,
 				r.do(t, automata.Replaying(e.Choices))
 			}
 		}
-		r.quiet = quiet
+		r.quiet, r.restless = quiet, restless
 		r.startHealing()
 		var loop int
 		if loop, starved = r.takeTurns(); starved {

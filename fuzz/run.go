@@ -14,12 +14,14 @@ type run struct {
 	base, sys *automata.System
 	memo      *automata.Memo // nil to run live objects
 	maxWork   int            // of the memo, or 0
+	hasty     bool           // a run ends at its first failure
 	halt      *atomic.Bool
 	beats     atomic.Int64 // rises with every step
 
 	rng   *rand.Rand
 	world *automata.World
 	swarm
+	length  int // of the fault phase
 	pools   pools
 	kinds   automata.Kinds // all that were ever enabled
 	log     []logged
@@ -74,12 +76,16 @@ func (r *run) play(seed uint64, number int) *outcome {
 
 func (r *run) playFrom(source rand.Source, number int) *outcome {
 	r.rng = rand.New(source)
-	r.swarm = newSwarm(r.rng, r.sys)
+	r.length, r.swarm = int(scale(r.sys)*between(r.rng, 0.25, 8)), newSwarm(r.rng, r.sys, 0)
 	if fault := automata.Catch(func() {
 		r.boot(number, r.rng.IntN)
 		for len(r.log) < r.length && r.step() {
+			if len(r.log) >= r.until {
+				r.swarm = newSwarm(r.rng, r.sys, len(r.log))
+			}
 		}
 		r.measure(true)
+		r.restless = r.rng.IntN(restlessOneIn) == 0
 		r.awaitGoals()
 	}); fault != nil {
 		r.fail(failure{property: automata.WellBehaved, fault: fault})
@@ -109,7 +115,8 @@ func (r *run) boot(number int, choose func(int) int) {
 }
 
 func (r *run) halted() bool {
-	r.outcome.halted = r.outcome.halted || r.halt.Load() || r.maxWork > 0 && r.memo.Work > r.maxWork
+	r.outcome.halted = r.outcome.halted || r.halt.Load() || r.maxWork > 0 && r.memo.Work > r.maxWork ||
+		r.hasty && len(r.outcome.failures) > 0
 	return r.outcome.halted
 }
 

@@ -166,9 +166,10 @@ func stem(run automata.Schedule) automata.Schedule {
 // prefers a cycle in which nobody asks for more.
 func (s *shrinker) restarve(found specimen) specimen {
 	r := s.runOn(found.sys)
+	restless := slices.ContainsFunc(found.run.Events[found.run.Loop:], func(e automata.Event) bool { return e.Kind == automata.Move })
 	for _, quiet := range []bool{true, false} {
 		try := func(start automata.Schedule) (automata.Schedule, bool) {
-			run, starved := r.starve(start, quiet)
+			run, starved := r.starve(start, quiet, restless)
 			if !starved {
 				return start, false
 			}

@@ -18,43 +18,61 @@ const (
 	strategies
 )
 
-// A swarm is the settings of one run, drawn from its seed. Runs that differ in
-// kind find more than runs that are all average.
+// A swarm is the settings of one stretch of a run, drawn from its seed. Stretches
+// that differ in kind, such as a storm and then a calm, find more than average ones.
 type swarm struct {
 	strategy strategy
-	length   int // of the fault phase
 	// weights holds a weight for each enabled action of an ordinary kind, and a
 	// chance per step for each kind of disturbance.
 	weights [automata.NumKinds]float64
 	ranks   []uint32 // by part
 	victim  automata.Task
+	focused bool // most disturbances strike where the last step was taken or felt
+	until   int  // the step at which new settings are drawn
 }
+
+// repairs end a fault. Slow ones make outages last, and overlap.
+var repairs = automata.KindsOf(automata.Reconnect, automata.NodeRecover, automata.LinkRecover, automata.Resume)
+
+// weathers bound the chance per step of each disturbance: two are calm, and one is a storm.
+var weathers = []struct{ low, high float64 }{{}, {}, {0.002, 0.2}, {0.002, 0.2}, {0.002, 0.2}, {0.1, 0.5}}
 
 // between draws a number whose logarithm is uniform.
 func between(rng *rand.Rand, low, high float64) float64 {
 	return low * math.Pow(high/low, rng.Float64())
 }
 
-func newSwarm(rng *rand.Rand, sys *automata.System) swarm {
+// scale is a number of steps in which every part can do a few things.
+func scale(sys *automata.System) float64 { return float64(40 + 20*len(sys.Members)) }
+
+// newSwarm draws a stretch's settings. The numbers were tuned with make mutants.
+func newSwarm(rng *rand.Rand, sys *automata.System, now int) swarm {
 	parts := len(sys.Members)
 	s := swarm{
 		strategy: strategy(rng.IntN(int(strategies))),
-		length:   int(float64(40+20*parts) * between(rng, 0.25, 8)),
+		until:    now + int(scale(sys)*between(rng, 0.02, 1)),
 		victim:   automata.Task{Part: automata.Nobody},
+		focused:  rng.IntN(4) > 0,
 	}
+	weather := weathers[rng.IntN(len(weathers))]
 	for kind := range automata.NumKinds {
 		switch {
 		case automata.Disturbances.Has(kind):
-			if sys.Faults.Has(kind) && rng.IntN(4) > 0 {
-				s.weights[kind] = between(rng, 0.002, 0.2)
+			if sys.Faults.Has(kind) && weather.high > 0 && rng.IntN(3) > 0 {
+				s.weights[kind] = between(rng, weather.low, weather.high)
 			}
+		case repairs.Has(kind):
+			s.weights[kind] = between(rng, 0.004, 2)
 		case kind == automata.Deliver:
 			s.weights[kind] = 1
 		default:
-			s.weights[kind] = between(rng, 0.02, 2)
+			s.weights[kind] = between(rng, 0.05, 2)
 		}
 	}
 	s.weights[automata.Timer] = between(rng, 0.005, 1)
+	if rng.IntN(3) == 0 { // a light load, under which queues empty
+		s.weights[automata.Request] = between(rng, 0.002, 0.2) / float64(parts)
+	}
 	if s.strategy == priority {
 		for range parts {
 			s.ranks = append(s.ranks, rng.Uint32())
@@ -65,7 +83,7 @@ func newSwarm(rng *rand.Rand, sys *automata.System) swarm {
 
 // heal makes the run even-handed. Timers stay slow, as they are in a calm system.
 func (s *swarm) heal() {
-	s.strategy = uniform
+	s.strategy, s.focused = uniform, false
 	for kind := range s.weights {
 		s.weights[kind] = 1
 	}
@@ -112,7 +130,35 @@ func (r *run) draw() (automata.Task, bool) {
 }
 
 func (r *run) drawOf(kind automata.Kind) automata.Task {
+	if r.focused && automata.Disturbances.Has(kind) && len(r.log) > 0 && r.rng.IntN(10) > 0 {
+		if t, ok := r.drawNearby(kind); ok {
+			return t
+		}
+	}
 	return r.pools.task(kind, r.rng.IntN(len(r.pools.slots[kind])))
+}
+
+// drawNearby draws among the parts and links that the last step touched. In a
+// large system, a fault anywhere else seldom meets a message.
+func (r *run) drawNearby(kind automata.Kind) (t automata.Task, ok bool) {
+	last, found := r.log[len(r.log)-1].task, 0
+	consider := func(part int) {
+		if !r.pools.filled[part].Has(kind) {
+			return
+		}
+		for _, a := range r.pools.actions[part] {
+			if peer := int(a.Peer); a.Kind == kind && (peer == automata.Nobody || peer == last.Part || part == last.Part && r.world.Touched(peer)) {
+				if found++; r.rng.IntN(found) == 0 {
+					t = automata.Task{Part: part, Action: a}
+				}
+			}
+		}
+	}
+	consider(last.Part)
+	for _, h := range r.world.Step.Handed {
+		consider(h.To)
+	}
+	return t, found > 0
 }
 
 // pick draws by the strategy, among the actions that the guard allows.

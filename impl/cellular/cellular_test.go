@@ -43,7 +43,7 @@ func TestSchemesOnEveryStrategy(t *testing.T) {
 		for _, s := range []scheme{perTraversal, cumulative} {
 			t.Run(m.Name+"/"+string(s), func(t *testing.T) {
 				roamcheck.Check(t, m, with("hosts=1 moves=1 disconnects=0 fairness="+string(s))...)
-				roamcheck.Fuzz(t, m, with("fairness="+string(s), roamcheck.Runs(10))...)
+				roamcheck.Fuzz(t, m, with("fairness="+string(s), roamcheck.Runs(30))...)
 			})
 		}
 	}

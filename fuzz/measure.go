@@ -1,0 +1,33 @@
+package fuzz
+
+import (
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// An Effort is the work that came before a failure, the failing run included.
+type Effort struct {
+	// Broken names the property, or is empty if none failed.
+	Broken      string
+	Runs, Steps int
+}
+
+// Measure makes the runs that [Run] would, on this goroutine, up to the first
+// step that breaks a property or until the steps are used up. It says how hard a
+// bug is to find, and so does no shrinking. Starvation counts once a state repeats.
+func Measure(model spec.Model, o Options, steps int) (Effort, error) {
+	c, err := newCampaign(model, o)
+	if err != nil {
+		return Effort{}, err
+	}
+	r := newRun(c.sys, c.properties, &c.halt)
+	r.hasty = true
+	var e Effort
+	for e.Runs < c.Runs && e.Steps < steps && e.Broken == "" {
+		played := r.play(c.Seed, e.Runs)
+		e.Runs, e.Steps = e.Runs+1, e.Steps+int(played.steps)
+		if len(played.failures) > 0 && !played.failures[0].suspected && e.Steps <= steps {
+			e.Broken = played.failures[0].property
+		}
+	}
+	return e, nil
+}

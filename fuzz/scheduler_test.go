@@ -1,0 +1,36 @@
+package fuzz_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/fuzz"
+	"github.com/roamcheck/roamcheck/impl/cellular"
+	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/traces"
+)
+
+func TestStarvationByEndlessMovesIsALasso(t *testing.T) {
+	const starvation = "starvation-freedom"
+	o := fuzz.Options{Properties: []string{starvation}, Runs: 60, Settings: spec.Settings{"stations": "2", "hosts": "2"}}
+	models := cellular.Models()
+	restless := models[slices.IndexFunc(models, func(m spec.Model) bool { return m.Name == "ring-search/restless-host" })]
+	trace := campaign(t, restless, o, checker.Violated).Finding(starvation).Trace
+	if trace.Loop == nil || !slices.ContainsFunc(trace.Steps[*trace.Loop:], func(s traces.Step) bool { return s.Event.Kind == spec.Move }) {
+		t.Errorf("want a cycle with a move:\n%s", trace.Story())
+	}
+	campaign(t, cellular.RingSearch, o, checker.Passed) // the same code, assuming that the waiter settles
+}
+
+func TestMeasureStopsAtTheFirstFailureOrTheLimit(t *testing.T) {
+	const limit = 20_000
+	broken, err := fuzz.Measure(queueing(lockServer{lifo: true}, nil), fuzz.Options{}, limit)
+	if err != nil || broken.Broken != "starvation-freedom" || broken.Steps > limit {
+		t.Errorf("a broken lock: %+v, %v", broken, err)
+	}
+	sound, err := fuzz.Measure(queueing(lockServer{}, nil), fuzz.Options{}, limit)
+	if err != nil || sound.Broken != "" || sound.Steps < limit || sound.Runs >= fuzz.DefaultRuns {
+		t.Errorf("a sound lock: %+v, %v", sound, err)
+	}
+}
