@@ -62,3 +62,7 @@ dist: ## a program for each platform, and their checksums, in dist/
 raft: ## check etcd's raft, whose two versions are modules of their own
 	go test -C examples/raft ./...
 	go test -C examples/raft/v3.6.0 -tags raft36 .
+
+.PHONY: mutants
+mutants: ## break the algorithms, and see how well each engine notices
+	go run ./internal/mutants

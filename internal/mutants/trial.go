@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"time"
+
+	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/fuzz"
+	"github.com/roamcheck/roamcheck/traces"
+)
+
+// The trials. Each runs in a process of its own, in which the subject's edit is in force.
+const (
+	searchTrial  = "search"  // an exhaustive search
+	fuzzTrial    = "fuzz"    // a default campaign, with shrinking
+	effortTrial  = "effort"  // the way to the first failure, from many seeds
+	uniformTrial = "uniform" // the same under the uniform scheduler
+)
+
+const (
+	seeds     = 20
+	stepLimit = 100_000 // for each seed
+	timeLimit = time.Minute
+)
+
+// A result is what one trial found.
+type result struct {
+	Caught bool
+	// Steps is the length of the trace, or else like Runs a median over the seeds.
+	Steps, Runs int
+	Trace       *traces.Trace `json:",omitempty"`
+	CPU         time.Duration
+}
+
+func (s subject) try(trial string) (result, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
+	defer cancel()
+	only := []string{s.property}
+	random := fuzz.Options{Settings: settings(s.random), Properties: only}
+	switch trial {
+	case searchTrial:
+		return s.judge(checker.Check(ctx, s.find(), checker.Options{Settings: settings(s.search), Properties: only, Memory: 2 << 30}))
+	case fuzzTrial:
+		return s.judge(fuzz.Run(ctx, s.find(), random))
+	case effortTrial, uniformTrial:
+		return s.effort(random)
+	}
+	return result{}, fmt.Errorf("there is no trial %q", trial)
+}
+
+// judge counts only a confirmed violation of the subject's own property.
+func (s subject) judge(r *checker.Result, err error) (result, error) {
+	if err != nil {
+		return result{}, err
+	}
+	f := r.Finding(s.property)
+	if f.Verdict != checker.Violated {
+		return result{}, nil
+	}
+	return result{Caught: true, Steps: *f.Length, Trace: f.Trace}, nil
+}
+
+// effort gives the lower medians. If most seeds find nothing, the steps are the limit.
+func (s subject) effort(o fuzz.Options) (result, error) {
+	var runs, steps []int
+	model, misses := s.find(), 0
+	for i := range uint64(seeds) {
+		o.Seed = uint64(crc32.ChecksumIEEE([]byte(s.name))) + i // rows that shared seeds would share their luck
+		e, err := fuzz.Measure(model, o, stepLimit)
+		if err != nil {
+			return result{}, err
+		}
+		if e.Broken == s.property {
+			runs, steps = append(runs, e.Runs), append(steps, e.Steps)
+		} else if misses++; misses > seeds/2 {
+			return result{Steps: stepLimit}, nil
+		}
+	}
+	slices.Sort(runs)
+	slices.Sort(steps)
+	return result{Caught: true, Runs: runs[seeds/2-1], Steps: steps[seeds/2-1]}, nil
+}
