@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/roamcheck/roamcheck/checker"
@@ -18,6 +19,7 @@ import (
 var (
 	updating   bool
 	replayPath string
+	replayed   atomic.Bool
 )
 
 func init() {
@@ -46,8 +48,14 @@ func (t *test) replayKept() {
 		}
 		if trace.Model != t.model.Name {
 			t.Logf("%s is a trace of %s, not of %s", path, trace.Model, t.model.Name)
+			t.Cleanup(func() { // the test may go on to the right model
+				if replayPath != "" && !replayed.Load() {
+					t.Errorf("%s was not replayed: pick the test of the model %s with -run", path, trace.Model)
+				}
+			})
 			continue
 		}
+		replayed.Store(true)
 		passed = t.Run("replay/"+filepath.Base(path), func(sub *testing.T) {
 			sub.Helper()
 			switch replay, err := trace.Replay(t.model); {

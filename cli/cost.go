@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -50,6 +51,8 @@ func (a *app) cost() *cobra.Command {
 			switch {
 			case err != nil:
 				return err
+			case len(all) == 0:
+				return errors.New("no model has costs to measure; a model gives them in its field Costs")
 			case a.json:
 				return files.EncodeJSON(a.stdout, struct {
 					Results []costs `json:"results"`

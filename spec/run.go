@@ -7,7 +7,9 @@ import (
 )
 
 // An Action names a step, such as "deliver at S1 from S0", in a way that
-// survives changes to the rest of the run and to the code.
+// survives changes to the rest of the run and to the code. Its fields are Kind;
+// Node and Peer, which are names; What, the text of a timer, call or unordered
+// message; and Choices.
 type Action = automata.Event
 
 // A Note is one thing that happened in a step.
