@@ -62,8 +62,8 @@ var messagingMutants = []mutant{{
 		"m.renew(old.at)\n\t\tm.tellHome(ctx, m.directory[m.self])\n\t\tm.reinstated++",
 		"m.directory[m.self] = old"},
 	[]catch{
-		{"name-server", "directory-convergence", "links=fifo tries=0 false-alarms=1 node-failures=0 requests=0 stranger=absent", ""},
-		{"name-hierarchy", "directory-convergence", "links=fifo tries=0 false-alarms=1 node-failures=0 requests=0 stranger=absent", ""},
+		{"name-server", "directory-convergence", "links=fifo tries=0 false-alarms=1 node-failures=0 stranger=absent", ""},
+		{"name-hierarchy", "directory-convergence", "links=fifo tries=0 false-alarms=1 node-failures=0 stranger=absent", ""},
 	},
 }, {
 	edit{"tag-not-tested", "impl/messaging/wire.go",
