@@ -118,6 +118,7 @@ func (s *shrinker) runOn(sys *automata.System) *run {
 // provoke makes new runs until it has enough confirmed failures.
 func (s *shrinker) provoke(sys *automata.System, enough int) (found []specimen) {
 	r, steps := s.runOn(sys), int64(0)
+	r.hasty = s.property != automata.WellBehaved // a broken system may only grow from there on
 	for number := 0; number < runsPerSize && steps < stepsPerSize && len(found) < enough; number++ {
 		o := r.play(s.seed, number)
 		steps += o.steps
