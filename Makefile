@@ -23,8 +23,10 @@ traces: ## rewrite the stored counterexamples
 crosscheck: ## compare verdicts and state counts with SPIN's; needs spin and gcc
 	go test -tags crosscheck -count 1 -timeout 0 -v ./crosscheck
 
-bench: ## time roamcheck beside its peers; needs Linux, spin and gcc
-	go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 0 ./bench
+bench: ## time roamcheck beside its peers; needs Linux, spin, gcc and GNU time
+	for b in Search Liveness RandomSteps OneLargeNode; do \
+		go test -tags bench -run '^$$' -bench $$b -benchtime 1x -timeout 0 ./bench || exit; \
+	done
 
 MERMAID = 13.0.0
 bin/mermaid.min.js: ## the real parser, for the test of the Mermaid export

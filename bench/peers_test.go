@@ -149,7 +149,7 @@ func BenchmarkRandomSteps(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	run, err := tracking.Tree.Start(spec.Settings{"nodes": fmt.Sprint(nodes)})
+	run, err := tracking.Tree.Start(spec.Settings{"nodes": fmt.Sprint(nodes), "links": "fifo"})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -5,12 +5,12 @@ package bench
 import (
 	"encoding/json"
 	"math"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -25,14 +25,25 @@ type usage struct {
 
 func run(b *testing.B, dir, name string, args ...string) usage {
 	b.Helper()
-	cmd := exec.Command(name, args...)
+	// A child's own figure for peak memory would start at this process's.
+	peak := filepath.Join(b.TempDir(), "peak")
+	cmd := exec.Command("time", append([]string{"-f", "%M", "-o", peak, name}, args...)...)
 	cmd.Dir = dir
 	began := time.Now()
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		b.Fatalf("%v: %v\n%s", cmd, err, out)
 	}
-	return usage{time.Since(began).Seconds(), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024, string(out)}
+	seconds := time.Since(began).Seconds()
+	text, err := os.ReadFile(peak)
+	if err != nil {
+		b.Fatal(err)
+	}
+	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return usage{seconds, kibibytes / 1024, string(out)}
 }
 
 var stored = regexp.MustCompile(`(\d+) states, stored`)
@@ -91,7 +102,7 @@ func BenchmarkSearch(b *testing.B) {
 		{"two-phase-commit", "-DN=9", "", "two-phase-commit --set nodes=9 --property agreement"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			peer, want := spin(b, c.name+".pml", c.defines, safety+c.cflags, "-w25 -m10000")
+			peer, want := spin(b, c.name+".pml", c.defines+" -DBENCHMARK", safety+c.cflags, "-w25 -m10000")
 			one, _ := check(b, c.args+" --reduce none --workers 1")
 			two, states := check(b, c.args+" --reduce none --workers 2")
 			if states != want {

@@ -7,8 +7,8 @@ import (
 )
 
 // patiently returns what shrink makes of a failure. Shrinking tries runs and
-// sizes that no campaign did, where a handler may never return; the failure then
-// stays as it was, and is not lost.
+// sizes that no campaign did, where a handler may never return; the result is then
+// the shortest failure so far.
 func (s *shrinker) patiently(shrink func(specimen) specimen, found specimen) specimen {
 	done := make(chan specimen, 1)
 	go func() { done <- shrink(found) }()
@@ -28,6 +28,9 @@ func (s *shrinker) patiently(shrink func(specimen) specimen, found specimen) spe
 		if beats != last {
 			last, idle = beats, 0
 		}
+	}
+	if best := s.shortest.Load(); best != nil {
+		return *best
 	}
 	return found
 }

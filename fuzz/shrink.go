@@ -27,8 +27,9 @@ type shrinker struct {
 	halt     *atomic.Bool
 	memo     *automata.Memo // set if the failure shows only under a memo's checks
 
-	beats   atomic.Int64 // rises with each step that is replayed
-	running atomic.Pointer[run]
+	beats    atomic.Int64 // rises with each step that is replayed
+	running  atomic.Pointer[run]
+	shortest atomic.Pointer[specimen] // of those confirmed
 }
 
 // A specimen is a confirmed failure of a system.
@@ -44,6 +45,9 @@ func (s *shrinker) confirm(sys *automata.System, run automata.Schedule) (specime
 	fitted := automata.Schedule{Boot: run.Boot, Events: r.Taken, Loop: automata.NoLoop}
 	if run.Loop != automata.NoLoop {
 		fitted.Loop, fitted.Events = len(r.Taken), append(r.Taken, run.Events[run.Loop:]...)
+	}
+	if best := s.shortest.Load(); r.Violated && (best == nil || len(fitted.Events) < len(best.run.Events)) {
+		s.shortest.Store(&specimen{sys, fitted})
 	}
 	return specimen{sys, fitted}, r.Violated
 }

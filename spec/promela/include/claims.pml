@@ -7,7 +7,9 @@
 #define LIVENESS
 #endif
 
-#ifdef LIVENESS
+#ifdef BENCHMARK   /* plain assertions: breadth-first search allows nothing hidden */
+#define ALWAYS(name, condition) assert(condition)
+#elif defined(LIVENESS)
 #define ALWAYS(name, condition) skip
 #define SOMETIMES(name, condition) skip
 #else
@@ -17,5 +19,7 @@
 #endif
 
 /* A bound. pan prints each new record, likewise. */
+#ifndef BENCHMARK
 hidden byte worst;
+#endif
 #define AT_MOST(name, count, limit) ALWAYS(name, count <= limit); if :: count > worst -> worst = count; printf("worst %d\n", worst) :: else fi
