@@ -102,7 +102,7 @@ func (a *app) runFuzz(ctx context.Context, m spec.Model) (*checker.Result, error
 }
 
 func (a *app) playShare(ctx context.Context, m spec.Model, o fuzz.Options) (*fuzz.Share, error) {
-	progress, done := a.progress("fuzz "+m.Name, "runs", int64(o.Runs/max(o.Shards, 1)+1))
+	progress, done := a.progress("fuzz "+m.Name, "runs", int64((o.Runs-1)/max(o.Shards, 1)+1))
 	defer done()
 	o.Workers, o.Progress = a.workers, progress
 	return fuzz.RunShare(ctx, m, o)
@@ -121,8 +121,8 @@ func (a *app) progress(title, unit string, total int64) (update func(int64), don
 		return nil, func() {}
 	}
 	bar := progressbar.NewOptions64(total,
-		progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(plain.Line(title)),
-		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionSetItsString(unit),
+		progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(plain.Line(title)+", "+unit),
+		progressbar.OptionShowCount(),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
 		progressbar.OptionSetSpinnerChangeInterval(0))
 	return func(n int64) { _ = bar.Set64(n) }, func() { _ = bar.Clear() }

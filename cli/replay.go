@@ -12,14 +12,16 @@ import (
 )
 
 func (a *app) replay() *cobra.Command {
+	var saveTo string
 	cmd := &cobra.Command{
 		Use: "replay TRACE", Short: "Run a trace again on today's code", Args: one("trace"),
 		Long: `Run a trace again on today's code.
 
 Exit status: 1 if the violation happens again, 0 if every step ran and it did not,
 3 if some step is no longer possible.`,
-		RunE: func(_ *cobra.Command, args []string) error { return a.runReplay(args[0]) },
+		RunE: func(_ *cobra.Command, args []string) error { return a.runReplay(args[0], saveTo) },
 	}
+	cmd.Flags().StringVar(&saveTo, "out", "", "save the run, as it went today, in this `folder`")
 	a.addJSONFlag(cmd)
 	return cmd
 }
@@ -28,7 +30,7 @@ var replayVerdicts = map[traces.Outcome]checker.Verdict{
 	traces.Reproduced: checker.Violated, traces.Gone: checker.Passed, traces.Diverged: checker.Incomplete,
 }
 
-func (a *app) runReplay(path string) error {
+func (a *app) runReplay(path, saveTo string) error {
 	began := time.Now()
 	trace, err := traces.Load(path)
 	if err != nil {
@@ -45,14 +47,19 @@ func (a *app) runReplay(path string) error {
 	finding := &checker.Finding{Name: replay.Trace.Property, Verdict: replayVerdicts[replay.Outcome], Reason: replay.Reason, Path: path}
 	finding.Attach(replay.Trace)
 	a.conclude(finding.Verdict)
-	if !a.json {
-		a.printf("%s\nreplay of %s: %s\n", replay.Trace.StoryIn(style()), plain.Line(path), replay.Outcome)
-		return nil
-	}
 	result := &checker.Result{
 		Model: model.Name, Mode: checker.ModeReplay, Parameters: trace.Parameters,
 		Steps: int64(*finding.Length), Properties: []*checker.Finding{finding},
 	}
 	result.Conclude(time.Since(began))
+	if saveTo != "" {
+		if err := result.Save(saveTo); err != nil {
+			return err
+		}
+	}
+	if !a.json {
+		a.printf("%s\nreplay of %s: %s\n", replay.Trace.StoryIn(style()), plain.Line(path), replay.Outcome)
+		return nil
+	}
 	return a.reportJSON(result)
 }

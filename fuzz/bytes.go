@@ -71,7 +71,7 @@ func (r *run) playBytes(data []byte) *outcome {
 	if len(data) > 0 {
 		first, data = data[0], data[1:]
 	}
-	if fault := automata.Catch(func() {
+	return r.outcomeOf(func() {
 		source.Seed(uint64(first), 0)
 		r.boot(int(first), r.rng.IntN)
 		var key uint64
@@ -87,11 +87,7 @@ func (r *run) playBytes(data []byte) *outcome {
 		}
 		r.measure(true)
 		r.awaitGoals()
-	}); fault != nil {
-		r.fail(failure{property: automata.WellBehaved, fault: fault})
-	}
-	r.outcome.steps = int64(len(r.log))
-	return r.outcome
+	})
 }
 
 // favourite returns the enabled step that a key ranks highest. A key ranks steps

@@ -71,13 +71,9 @@ func newRun(base *automata.System, properties []automata.Property, halt *atomic.
 
 // play makes the run with the given number: a fault phase, then a healed one.
 func (r *run) play(seed uint64, number int) *outcome {
-	return r.playFrom(rand.NewPCG(seed, uint64(number)), number)
-}
-
-func (r *run) playFrom(source rand.Source, number int) *outcome {
-	r.rng = rand.New(source)
+	r.rng = rand.New(rand.NewPCG(seed, uint64(number)))
 	r.length, r.swarm = int(scale(r.sys)*between(r.rng, 0.25, 8)), newSwarm(r.rng, r.sys, 0)
-	if fault := automata.Catch(func() {
+	return r.outcomeOf(func() {
 		r.boot(number, r.rng.IntN)
 		for len(r.log) < r.length && r.step() {
 			if len(r.log) >= r.until {
@@ -87,7 +83,12 @@ func (r *run) playFrom(source rand.Source, number int) *outcome {
 		r.measure(true)
 		r.restless = r.rng.IntN(restlessOneIn) == 0
 		r.awaitGoals()
-	}); fault != nil {
+	})
+}
+
+// outcomeOf makes a run, which a fault in the user's code ends.
+func (r *run) outcomeOf(play func()) *outcome {
+	if fault := automata.Catch(play); fault != nil {
 		r.fail(failure{property: automata.WellBehaved, fault: fault})
 	}
 	r.outcome.steps = int64(len(r.log))
