@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -191,9 +190,4 @@ func (r *Result) Save(dir string) error {
 }
 
 // Settings lists the parameters as NAME=VALUE, in order.
-func (r *Result) Settings() (settings []string) {
-	for _, name := range slices.Sorted(maps.Keys(r.Parameters)) {
-		settings = append(settings, name+"="+r.Parameters[name])
-	}
-	return settings
-}
+func (r *Result) Settings() []string { return plain.Settings(r.Parameters) }

@@ -46,12 +46,7 @@ func (a *app) runReplay(path, saveTo string) error {
 	}
 	finding := &checker.Finding{Name: replay.Trace.Property, Verdict: replayVerdicts[replay.Outcome], Reason: replay.Reason, Path: path}
 	finding.Attach(replay.Trace)
-	a.conclude(finding.Verdict)
-	result := &checker.Result{
-		Model: model.Name, Mode: checker.ModeReplay, Parameters: trace.Parameters,
-		Steps: int64(*finding.Length), Properties: []*checker.Finding{finding},
-	}
-	result.Conclude(time.Since(began))
+	result := a.concludeRun(trace, finding, began)
 	if saveTo != "" {
 		if err := result.Save(saveTo); err != nil {
 			return err
@@ -62,4 +57,15 @@ func (a *app) runReplay(path, saveTo string) error {
 		return nil
 	}
 	return a.reportJSON(result)
+}
+
+// concludeRun makes the result of one run of a trace's model, and sets the exit status by it.
+func (a *app) concludeRun(of *traces.Trace, finding *checker.Finding, began time.Time) *checker.Result {
+	result := &checker.Result{
+		Model: of.Model, Mode: checker.ModeReplay, Parameters: of.Parameters,
+		Steps: int64(*finding.Length), Properties: []*checker.Finding{finding},
+	}
+	result.Conclude(time.Since(began))
+	a.conclude(result.Verdict)
+	return result
 }

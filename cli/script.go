@@ -46,12 +46,7 @@ func (a *app) runScript(path string) error {
 		finding.Verdict, finding.Reason = checker.Violated, err.Error()
 	}
 	finding.Attach(trace)
-	result := &checker.Result{
-		Model: model.Name, Mode: checker.ModeReplay, Parameters: trace.Parameters,
-		Steps: int64(len(trace.Steps)), Properties: []*checker.Finding{finding},
-	}
-	result.Conclude(time.Since(began))
-	a.conclude(result.Verdict)
+	result := a.concludeRun(trace, finding, began)
 	if err := result.Save(a.out); err != nil {
 		return err
 	}

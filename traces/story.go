@@ -168,11 +168,7 @@ func (t *Trace) Gist() (gist, rest string) {
 }
 
 func (t *Trace) settings() string {
-	var settings []string
-	for _, name := range slices.Sorted(maps.Keys(t.Parameters)) {
-		settings = append(settings, name+"="+t.Parameters[name])
-	}
-	return strings.Join(settings, " ")
+	return strings.Join(plain.Settings(t.Parameters), " ")
 }
 
 // notes returns those of a step by its number. Every step but the start has one.

@@ -2,7 +2,9 @@
 package plain
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -27,6 +29,14 @@ func Line(text string) string {
 // Count writes a number with its noun, such as "1,024 states".
 func Count[N int | int64](n N, noun string) string {
 	return humanize.Comma(int64(n)) + " " + english.PluralWord(int(n), noun, "")
+}
+
+// Settings lists parameters as NAME=VALUE, in order.
+func Settings(parameters map[string]string) (settings []string) {
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		settings = append(settings, name+"="+parameters[name])
+	}
+	return settings
 }
 
 var shellSafe = regexp.MustCompile(`^[\w./=:,+-]+$`)
