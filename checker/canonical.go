@@ -91,17 +91,20 @@ func (x *expander) permute(ties []tie, placed int) {
 	}
 }
 
-// canonize replaces the keys in the batch from start on by those that are stored.
-func (x *expander) canonize(start int) {
-	for fields := x.store.fields; start < len(x.batch); start += x.store.words {
-		key := x.batch[start : start+x.store.words]
-		x.numbers = x.numbers[:0]
-		for _, f := range fields {
-			x.numbers = append(x.numbers, f.get(key))
+// canonize replaces the keys in the batch by those that are stored.
+func (x *expander) canonize() {
+	for i, e := range x.edges {
+		if e.to != pending {
+			continue
+		}
+		key := x.successor(i)
+		x.state = x.state[:0]
+		for _, f := range x.store.fields {
+			x.state = append(x.state, f.get(key))
 		}
 		clear(key)
-		for part, id := range x.canonical(x.numbers) {
-			x.overflowed = !fields[part].change(key, 0, id) || x.overflowed
+		for part, id := range x.canonical(x.state) {
+			x.change(i, x.store.fields[part], 0, id)
 		}
 	}
 }

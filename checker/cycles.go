@@ -42,8 +42,8 @@ func (g *graph) hunt(x *expander, goal *automata.Goal, paces [][2]automata.Pace)
 		graph: g, x: x, goal: g.goals[goal], pace: make([]automata.Pace, len(paces)),
 		removed: map[[2]uint32]bool{}, traps: map[uint32]uint32{},
 	}
-	for i, m := range g.table.moves {
-		if h.pace[i] = paces[i][0]; m.task.Part == goal.Waiter {
+	for i, m := range g.table.moves.items {
+		if h.pace[i] = paces[i][0]; int(m.part) == goal.Waiter {
 			h.pace[i] = paces[i][1]
 		}
 	}

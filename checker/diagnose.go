@@ -18,10 +18,11 @@ const (
 // diagnose says where the states come from, for a search that did not end.
 func (t *table) diagnose() []string {
 	values := map[string]map[string]bool{}
-	for part, states := range t.locals {
+	for part := range t.locals {
+		states := t.locals[part].states.items
 		stride := 1 + len(states)*len(t.locals)/sampledStates
 		for i := 0; i < len(states); i += stride {
-			for _, f := range states[i].part.Show() {
+			for _, f := range states[i].Show() {
 				name := t.sys.Name(part) + " " + f.Name
 				if values[name] == nil {
 					values[name] = map[string]bool{}

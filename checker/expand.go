@@ -2,6 +2,7 @@ package checker
 
 import (
 	"math"
+	"slices"
 
 	"golang.org/x/sys/cpu"
 
@@ -14,7 +15,7 @@ const (
 	held                             // the guard holds it back
 	overfull                         // it puts a link over its capacity
 	faulty                           // the user's code fails in it
-	pending                          // to the next key in the batch
+	pending                          // to its key in the batch
 )
 
 // An edge is a move out of a state.
@@ -28,222 +29,250 @@ const renumbered = 1 << 31
 
 func (e edge) real() bool { return e.to < pending }
 
-// An expander computes successors. Each worker has one.
+// An expander computes the successors of many states at once. Each worker has one.
+//
+// It works in passes: list the moves, make them, hand over their items. Within
+// a pass no branch depends on the data and no read on the one before, so that
+// the processor overlaps the cache misses.
 type expander struct {
-	cache
-	sys   *automata.System
-	store *store
-
-	// The state in hand.
-	key       []uint64
-	ids       []uint32
-	current   []*entry // may be stale copies, but only in their reactions
-	weighs    bool     // some weight is not zero
-	unweighed bool     // weighing failed
-	spent     automata.Kinds
-	view      []automata.Part
-	viewed    bool
-
-	// detailed asks for edges, those that change nothing too, and for what they owe.
+	hand
+	// detailed asks also for the edges that change nothing or are held back.
 	detailed bool
-	edges    []edge
-	owed     [][]automata.Task // by edge, if the system is lossy
+	// owed, unless it is nil, collects the deliveries that each move owes.
+	owed map[uint32][]automata.Task
 
-	batch      []uint64 // the keys of the successors
-	hashes     []uint64
+	steps []pair   // a state and a move
+	held  []int    // in steps
+	edges []edge   // by step
+	batch []uint64 // the keys of the successors, by step
+	queue []pair   // a step and a place in the table's handed
+
+	diverted   bool // some edge is not pending
 	overflowed bool // a successor does not fit the layout
-	cut        int  // steps that went over a capacity
 	fault      *automata.Fault
 	happened   automata.Kinds
-	queue      []handoff
-	numbers    []uint32
+	prober
 	canonizer
 	_ cpu.CacheLinePad
 }
 
 func newExpander(t *table, s *store) *expander {
-	n := len(t.sys.Members)
-	return &expander{
-		canonizer: canonizer{known: make([][]uint32, n)},
-		cache:     newCache(t), sys: t.sys, store: s,
-		ids: private[uint32](n), current: private[*entry](n), view: private[automata.Part](n), queue: private[handoff](0),
-	}
-}
-
-// private makes a slice that shares no cache line with another worker's.
-func private[T any](n int) []T {
-	const padding = 32
-	return make([]T, n+2*padding)[padding : padding+n]
+	return &expander{hand: newHand(t, s), canonizer: canonizer{known: make([][]uint32, len(t.locals))}}
 }
 
 func (x *expander) reset(detailed bool) {
-	x.detailed, x.overflowed, x.cut = detailed, false, 0
-	x.batch, x.edges, x.owed = x.batch[:0], x.edges[:0], x.owed[:0]
+	x.detailed, x.diverted, x.overflowed = detailed, false, false
+	x.steps, x.held = x.steps[:0], x.held[:0]
 }
 
-// load takes a state in hand.
-func (x *expander) load(state uint32) {
-	key, fields := x.store.key(state), x.store.fields
-	ids, current := x.ids[:len(fields)], x.current[:len(fields)]
+// spread appends n consecutive pairs. It writes four at a time, so that the usual n costs no branch.
+func spread(list []pair, p pair, n uint32) []pair {
+	for end := len(list) + int(n); ; p += 4 {
+		if list = append(list, p, p+1, p+2, p+3); len(list) >= end {
+			return list[:end]
+		}
+	}
+}
+
+// list takes a state in hand, and adds its moves to the steps. The states up to ahead will follow.
+func (x *expander) list(state, ahead uint32) {
+	x.load(state)
+	key, rows, steps := x.key, x.rows, x.steps
 	var spent automata.Kinds
 	var weights uint32
-	unweighed := false
-	for part, f := range fields {
+	for part, f := range x.store.fields {
 		id := f.get(key)
-		e := x.cached(part, id)
-		if e == nil {
-			e = x.loadEntry(part, id)
+		if int(id) >= len(rows[part]) || !rows[part][id].known() {
+			x.learn(x.store.keysOf(span{state, ahead}))
 		}
-		ids[part], current[part] = id, e
-		spent, weights, unweighed = spent|e.spent, weights|e.weights, unweighed || e.fault
-	}
-	x.key, x.spent, x.weighs, x.unweighed, x.viewed = key, spent, weights != 0, unweighed, false
-}
-
-// parts returns the state in hand as the user's predicates read it.
-func (x *expander) parts() []automata.Part {
-	if !x.viewed {
-		for part := range x.current {
-			x.view[part] = x.current[part].local.part
-		}
-		x.viewed = true
-	}
-	return x.view
-}
-
-// measure returns a property's measure of the state in hand.
-func (x *expander) measure(property int) (total int) {
-	if p := &x.sys.Properties[property]; p.Read != nil {
-		return p.Read(x.parts())
-	}
-	for part := 0; x.weighs && part < len(x.current); part++ {
-		total += int(x.weights[int(x.current[part].weights)+property])
-	}
-	return total
-}
-
-// expand appends the successors of the state in hand to the batch.
-func (x *expander) expand() {
-	key, fields, spent := x.key, x.store.fields, x.spent
-	careful := x.sys.Guarded
-	if x.detailed && x.sys.Lossy {
-		careful = ^automata.Kinds(0)
-	}
-	var happened automata.Kinds
-	for part, e := range x.current {
-		end := e.hi
+		r := &rows[part][id]
+		end := r.hi
 		if x.detailed {
-			end = e.end
+			end = r.end
 		}
-		for i := e.lo; i < end; i++ {
-			m := &x.moves[i]
-			if spent.Has(m.kind) {
+		steps = spread(steps, pairOf(state, r.lo), end-r.lo)
+		spent, weights = spent|r.spent, weights|r.weights
+	}
+	if x.weighed = weights != weightless; spent|x.sys.Guarded != 0 {
+		steps = steps[:x.sift(steps, len(x.steps), spent)]
+	}
+	x.steps = steps
+}
+
+// sift removes, from first on, the steps that a budget or the guard forbids. It returns how many are left.
+func (x *expander) sift(steps []pair, first int, spent automata.Kinds) int {
+	moves, guarded, n := x.table.moves.read(), x.sys.Guarded&^spent, first
+	for _, step := range steps[first:] {
+		kind := moves[step.second()].kind
+		if guarded.Has(kind) && !x.sys.Guard(x.parts(), x.table.task(step.second())) {
+			if !x.detailed {
 				continue
 			}
-			if careful.Has(m.kind) && !x.admit(e, m) {
-				continue
-			}
-			happened |= 1 << (m.kind & 31)
-			start := len(x.batch)
-			if x.batch = append(x.batch, key[0]); len(key) > 1 {
-				for _, word := range key[1:] { //nolint:staticcheck // faster than a copy, for so few words
-					x.batch = append(x.batch, word)
+			x.held = append(x.held, n)
+		}
+		steps[n] = step
+		n += int(^spent >> (kind & 31) & 1)
+	}
+	return n
+}
+
+// expand turns the steps into edges, and their keys into the batch.
+func (x *expander) expand() {
+	x.move()
+	x.react()
+	if x.table.ranked.Load() {
+		x.rerank()
+	}
+	if x.table.symmetry != nil {
+		x.canonize()
+	}
+}
+
+// successor returns the key of the i-th step.
+func (x *expander) successor(i int) []uint64 { return x.batch[i*x.store.words:][:x.store.words] }
+
+// move makes each step in the part that moves, and queues the items that it hands over.
+func (x *expander) move() {
+	words, keys, fields, moves := x.store.words, x.store.keys.data, x.store.fields, x.table.moves.read()
+	x.edges, x.batch = resized(x.edges, len(x.steps)), resized(x.batch, len(x.steps)*words)
+	edges, batch, queue := x.edges, x.batch, x.queue[:0]
+	var happened automata.Kinds
+	var unusual uint32
+	for i, step := range x.steps {
+		m := &moves[step.second()]
+		next, f := batch[i*words:][:words], fields[m.part]
+		for w, word := range keys[int(step.first())*words:][:words] { //nolint:staticcheck // faster than a copy, for so few words
+			next[w] = word
+		}
+		f.flip(next, m.flips&f.mask)
+		edges[i] = edge{pending, step.second()}
+		queue = spread(queue, pairOf(uint32(i), m.lo), m.hi-m.lo)
+		happened, unusual = happened|1<<(m.kind&31), unusual|m.extra|m.flips&^f.mask
+	}
+	x.queue = queue
+	if !x.detailed {
+		x.happened |= happened
+	}
+	for _, i := range x.held {
+		x.divert(i, held)
+	}
+	for i := 0; unusual != 0 && i < len(edges); i++ {
+		m := &moves[edges[i].move]
+		x.follow(i, fields[m.part], m.flips, m.extra)
+	}
+}
+
+// resized returns a list of the given length, with any content.
+func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
+
+// react lets parts react to the queued items, and to those that they hand on in turn.
+func (x *expander) react() {
+	locked := false
+	defer func() {
+		if locked {
+			x.table.Unlock()
+		}
+	}()
+	for done := 0; ; done++ {
+		if done = x.reactAsKnown(done); done == len(x.queue) {
+			return
+		}
+		if i := int(x.queue[done].first()); x.goesOn(i) {
+			h := x.table.handed.read()[x.queue[done].second()]
+			f := x.store.fields[h.part]
+			id := f.get(x.successor(i))
+			r, known := x.table.reactions.read().get(pairOf(h.item, id))
+			if !known {
+				if !locked {
+					x.table.Lock()
+					locked = true
 				}
+				r = x.table.reaction(h, id)
 			}
-			next, to := x.batch[start:], uint32(pending)
-			if !fields[part].change(next, x.ids[part], m.next) {
-				x.overflowed, to = true, nowhere
-			} else if m.lo != m.hi || m.extra != 0 {
-				to = x.react(next, m)
-			}
-			if x.detailed {
-				x.edges = append(x.edges, edge{to, m.id})
-			}
-			if to != pending {
-				x.batch = x.batch[:start]
-			} else if x.table.ranked.Load() {
-				x.rerank(start)
-			}
-			if x.table.symmetry != nil {
-				x.canonize(start)
-			}
+			f.flip(x.successor(i), r.first()&f.mask)
+			x.follow(i, f, r.first(), r.second())
 		}
 	}
-	x.happened |= happened
 }
 
-// admit starts the record of a move that needs care, and reports whether the guard allows it.
-func (x *expander) admit(e *entry, m *cachedMove) bool {
-	if x.detailed && x.sys.Lossy {
-		x.owed = append(x.owed, nil)
+// reactAsKnown works through the queue up to the first item whose reaction is unknown or unusual.
+func (x *expander) reactAsKnown(done int) int {
+	words, fields, batch := x.store.words, x.store.fields, x.batch
+	handed, reactions := x.table.handed.read(), x.table.reactions.read()
+	for k, next := range x.queue[done:] {
+		h := handed[next.second()]
+		f := fields[h.part]
+		word := &batch[int(next.first())*words+int(f.word)]
+		r, known := reactions.get(pairOf(h.item, f.in(*word)))
+		if !known || r&^pairOf(f.mask, 0) != 0 {
+			return done + k
+		}
+		*word ^= f.placed(r.first())
 	}
-	moves := e.local.moves
-	allowed := !x.sys.Guarded.Has(m.kind) || x.sys.Guard(x.parts(), moves[m.id-moves[0].id].task)
-	if !allowed && x.detailed {
-		x.edges = append(x.edges, edge{held, m.id})
-	}
-	return allowed
+	return len(x.queue)
 }
 
-// react hands over a move's items in a key, and says whether the result is a state.
-func (x *expander) react(key []uint64, m *cachedMove) uint32 {
-	queue, to := x.handed[m.lo:m.hi], uint32(pending)
-	if m.extra != 0 {
-		to = x.follow(x.extras[m.extra], to)
+// goesOn reports whether the rest of a step matters. A fault counts for more than a full link.
+func (x *expander) goesOn(i int) bool { return x.edges[i].to == pending || x.edges[i].to == overfull }
+
+func (x *expander) divert(i int, to uint32) { x.edges[i].to, x.diverted = to, true }
+
+// change replaces a number in the key of the i-th step.
+func (x *expander) change(i int, f field, from, to uint32) {
+	if f.flip(x.successor(i), (from^to)&f.mask); to > f.mask {
+		x.overflowed = true
+		x.divert(i, nowhere)
 	}
-	for i := 0; i < len(queue) && (to == pending || to == overfull); i++ {
-		h := queue[i]
-		f := x.store.fields[h.part]
-		id := f.get(key)
-		e := x.cached(int(h.part), id)
-		if e == nil {
-			e = x.loadEntry(int(h.part), id)
-		}
-		r := x.slot(e, h.item)
-		if r.item == 0 {
-			r = x.loadReaction(h, id)
-		}
-		if !f.change(key, id, r.next) {
-			x.overflowed = true
-			return nowhere
-		}
-		if r.extra != 0 {
-			to = x.follow(x.extras[r.extra], to)
-			x.queue = append(append(x.queue[:0], queue...), x.extras[r.extra].handed...)
-			queue = x.queue
-		}
-	}
-	if to == overfull {
-		x.cut++
-	}
-	return to
 }
 
-func (x *expander) follow(more *extra, to uint32) uint32 {
-	if x.detailed && x.sys.Lossy {
-		x.owed[len(x.owed)-1] = append(x.owed[len(x.owed)-1], more.owed...)
-	}
+// follow does what is unusual in one effect of the i-th step.
+func (x *expander) follow(i int, f field, flips, extra uint32) {
+	more := &x.table.extras.read()[extra]
 	switch {
+	case !x.goesOn(i):
+		return
+	case flips > f.mask:
+		x.overflowed = true
+		x.divert(i, nowhere)
 	case more.fault == automata.Abandoned:
-		return nowhere
+		x.divert(i, nowhere)
 	case more.fault != nil:
 		x.fault = more.fault
-		return faulty
+		x.divert(i, faulty)
 	case more.full:
-		return overfull
+		x.divert(i, overfull)
 	}
-	return to
+	x.queue = spread(x.queue, pairOf(uint32(i), more.lo), more.hi-more.lo)
+	if x.owed != nil {
+		x.owed[x.edges[i].move] = append(x.owed[x.edges[i].move], more.owed...)
+	}
 }
 
-// resolve looks up the batch, so that no edge is pending.
+// compact leaves in the batch only the keys of pending edges, and counts the edges that go over a capacity.
+func (x *expander) compact() (cut int) {
+	if !x.diverted {
+		return 0
+	}
+	n := 0
+	for i, e := range x.edges {
+		if e.to == pending {
+			n += copy(x.batch[n:], x.successor(i))
+		} else if e.to == overfull {
+			cut++
+		}
+	}
+	x.batch = x.batch[:n]
+	return cut
+}
+
+// resolve expands the steps and looks up their keys, so that no edge is pending.
 func (x *expander) resolve() {
-	s, n := x.store, 0
-	x.hashes = s.hashAll(x.hashes[:0], x.batch)
-	s.warm(x.hashes)
+	x.expand()
+	x.compact()
+	found := x.findAll(x.store, x.batch)
 	for i := range x.edges {
-		if x.edges[i].to == pending {
-			x.edges[i].to, _ = s.find(x.batch[n*s.words:(n+1)*s.words], x.hashes[n])
-			n++
+		if e := &x.edges[i]; e.to == pending {
+			e.to, found = found[0], found[1:]
 		}
 	}
 }
@@ -252,8 +281,8 @@ func (x *expander) resolve() {
 // They are valid until the next call.
 func (x *expander) edgesOf(state uint32) []edge {
 	x.reset(true)
-	x.load(state)
-	x.expand()
+	clear(x.owed)
+	x.list(state, state+1)
 	x.resolve()
 	return x.edges
 }

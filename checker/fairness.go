@@ -97,13 +97,14 @@ func (h *hunt) unpaid(states, tasks []uint32, taken selection) (debts []debt) {
 	}
 	exact := len(tasks) == 0 || &tasks[0] == &h.tasks[0]
 	made := map[uint32]bool{}
+	h.x.owed = map[uint32][]automata.Task{}
 	for _, state := range states {
 		for i, e := range h.x.edgesOf(state) {
 			if !taken(state, i, e) {
 				continue
 			}
 			made[tasks[e.move&^renumbered]] = true
-			for _, t := range h.x.owed[i] {
+			for _, t := range h.x.owed[e.move&^renumbered] {
 				if exact || !t.Value.Ranked() {
 					debts = append(debts, debt{[2]uint32{state, uint32(i)}, h.taskIDs[t]})
 				}

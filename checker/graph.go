@@ -52,15 +52,16 @@ func (s *search) graph() *graph {
 			w.fault = automata.Catch(func() { g.fill(w.expander, page, goals, marks) })
 		}
 	})
-	for _, m := range s.table.moves {
-		task, vague := g.taskID(m.task), uint32(noTask)
-		if link := m.task; !link.Value.Ranked() {
+	for move, l := range s.table.labels.items {
+		link := s.table.task(uint32(move))
+		for _, a := range l.excuses {
+			g.excuses[uint32(move)] = append(g.excuses[uint32(move)], g.taskID(automata.Task{Part: link.Part, Action: a}))
+		}
+		task, vague := g.taskID(link), uint32(noTask)
+		if !link.Value.Ranked() {
 			vague = task
 		} else if link.Value = nil; link.Head {
 			vague = g.taskID(link)
-		}
-		for _, a := range m.excuses {
-			g.excuses[m.id] = append(g.excuses[m.id], g.taskID(automata.Task{Part: m.task.Part, Action: a}))
 		}
 		g.tasks, g.vagueTasks = append(g.tasks, task), append(g.vagueTasks, vague)
 	}
@@ -78,7 +79,7 @@ func (g *graph) fill(x *expander, page int, goals []*automata.Goal, marks [][]ui
 	x.reset(true)
 	p, states := &g.pages[page], g.spans[page]
 	for state := states.lo; state < states.hi; state++ {
-		x.load(state)
+		x.list(state, states.hi)
 		for i, goal := range goals {
 			if goal.Done(x.parts()) {
 				marks[i][state] = goalDone
@@ -86,18 +87,30 @@ func (g *graph) fill(x *expander, page int, goals []*automata.Goal, marks [][]ui
 				marks[i][state] = goalAsked
 			}
 		}
-		x.expand()
-		p.starts[state%pageSize+1] = uint32(len(x.edges))
 	}
 	x.resolve()
-	p.edges = slices.Clone(x.edges)
+	// Sort the edges by state. Only those that rerank adds are out of order.
+	for _, step := range x.steps {
+		p.starts[step.first()%pageSize]++
+	}
+	for i := range pageSize {
+		p.starts[i+1] += p.starts[i]
+	}
+	p.edges = make([]edge, len(x.edges))
+	for i, step := range slices.Backward(x.steps) {
+		start := &p.starts[step.first()%pageSize]
+		*start--
+		p.edges[*start] = x.edges[i]
+	}
 }
 
 // paces returns each move's pace under a property: for another's goal, and for its own part's.
 func (g *graph) paces(p *automata.Property) [][2]automata.Pace {
-	paces := make([][2]automata.Pace, len(g.table.moves))
-	for i, m := range g.table.moves {
-		paces[i] = [2]automata.Pace{p.Pace(m.from.part, m.task.Action, false), p.Pace(m.from.part, m.task.Action, true)}
+	paces := make([][2]automata.Pace, g.table.moves.next())
+	for move := 1; move < len(paces); move++ {
+		l := &g.table.labels.items[move]
+		from := g.table.state(int(g.table.moves.items[move].part), l.from)
+		paces[move] = [2]automata.Pace{p.Pace(from, l.action, false), p.Pace(from, l.action, true)}
 	}
 	return paces
 }

@@ -16,13 +16,10 @@ type field struct {
 	word, shift uint16
 }
 
-func (f field) get(key []uint64) uint32 { return uint32(key[f.word]>>(f.shift&63)) & f.mask }
-
-// change replaces the number from by to, and reports whether that fits.
-func (f field) change(key []uint64, from, to uint32) bool {
-	key[f.word] ^= uint64(from^to) << (f.shift & 63)
-	return to <= f.mask
-}
+func (f field) in(word uint64) uint32       { return uint32(word>>(f.shift&63)) & f.mask }
+func (f field) get(key []uint64) uint32     { return f.in(key[f.word]) }
+func (f field) placed(n uint32) uint64      { return uint64(n) << (f.shift & 63) }
+func (f field) flip(key []uint64, n uint32) { key[f.word] ^= f.placed(n) }
 
 // newLayout gives each part room for its count of states. It shares out the
 // spare bits, most to the largest parts, so that keys are rarely packed again.

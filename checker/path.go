@@ -119,8 +119,8 @@ func (s *search) schedule(w walk, property string) automata.Schedule {
 		}
 	}
 	for _, h := range w.hops {
-		m := s.table.move(h.move &^ renumbered)
-		task := m.task
+		move := h.move &^ renumbered
+		task := s.table.task(move)
 		if world != nil && task.Value.Ranked() {
 			s.workers[0].load(h.from)
 			stored := s.workers[0].storedRanks()
@@ -128,7 +128,7 @@ func (s *search) schedule(w walk, property string) automata.Schedule {
 				task.Value = s.table.memo.Renumbered(task.Value, automata.Renumbering(stored, actual)).(*automata.Value)
 			}
 		}
-		event := s.table.sys.Event(task, m.choices)
+		event := s.table.sys.Event(task, s.table.labels.items[move].choices)
 		run.Events = append(run.Events, event)
 		if world != nil {
 			if t, ok := world.Find(event); !ok || world.Do(t, automata.Replaying(event.Choices)) != nil {

@@ -8,22 +8,15 @@ import (
 	"github.com/roamcheck/roamcheck/internal/canon"
 )
 
-// rankSets numbers the sets of ranks that one worker has met. Set 0 holds only zero.
+// rankSets is the part of a table that numbers sets of ranks. Set 0 holds only zero.
 type rankSets struct {
-	sets    []rankSet
+	sets    [][]canon.Rank
 	numbers map[string]uint32
-	unions  map[uint64]uint32
-}
-
-type rankSet struct {
-	ranks []canon.Rank
-	forms []*form // once it was the set of a whole state
-}
-
-func newRankSets() rankSets {
-	r := rankSets{numbers: map[string]uint32{}, unions: map[uint64]uint32{}}
-	r.number(nil)
-	return r
+	unions  lookup // from two sets
+	// A form is one way of storing the counters of a state: a renumbering, or nil if nothing changes.
+	forms   shelf[func(canon.Rank) canon.Rank]
+	formsOf lookup // from the set of a whole state, to a range of forms
+	images  lookup // from a form with a part, and a state
 }
 
 func (r *rankSets) number(ranks []canon.Rank) uint32 {
@@ -32,112 +25,105 @@ func (r *rankSets) number(ranks []canon.Rank) uint32 {
 	n, known := r.numbers[string(name)]
 	if !known {
 		n = uint32(len(r.sets))
-		r.numbers[string(name)], r.sets = n, append(r.sets, rankSet{ranks: ranks})
+		r.numbers[string(name)], r.sets = n, append(r.sets, ranks)
 	}
 	return n
 }
 
-func (r *rankSets) union(a, b uint32) uint32 {
+// recall returns a key's value, which it computes under the lock if need be.
+func (t *table) recall(l *lookup, key pair, compute func() pair) pair {
+	if value, known := l.read().get(key); known {
+		return value
+	}
+	t.Lock()
+	defer t.Unlock()
+	return l.value(key, compute)
+}
+
+func (t *table) union(a, b uint32) uint32 {
 	if a == 0 || b == 0 || a == b {
 		return max(a, b)
 	}
-	n, known := r.unions[uint64(a)<<32|uint64(b)]
-	if !known {
-		n = r.number(slices.Concat(r.sets[a].ranks, r.sets[b].ranks))
-		r.unions[uint64(a)<<32|uint64(b)] = n
-	}
-	return n
+	r := &t.ranks
+	return uint32(t.recall(&r.unions, pairOf(a, b), func() pair { return pair(r.number(slices.Concat(r.sets[a], r.sets[b]))) }))
 }
 
-func (r *rankSets) forms(n uint32) []*form {
-	set := &r.sets[n]
-	if set.forms != nil {
-		return set.forms
-	}
-	for _, packed := range automata.Repacked(set.ranks) {
-		f := &form{images: map[[2]uint32]uint32{}}
-		if !slices.Equal(packed, set.ranks) {
-			f.renumber = automata.Renumbering(set.ranks, packed)
-		}
-		set.forms = append(set.forms, f)
-	}
-	return set.forms
-}
-
-// A form is one way of storing the counters of a state.
-type form struct {
-	renumber func(canon.Rank) canon.Rank // nil if nothing changes
-	images   map[[2]uint32]uint32        // by part and number
-}
-
-// rerank replaces the last key in the batch, which begins at start, by its stored forms.
-func (x *expander) rerank(start int) {
-	var set uint32
-	x.numbers = x.numbers[:0]
-	for part, f := range x.store.fields {
-		id := f.get(x.batch[start:])
-		x.numbers, set = append(x.numbers, id), x.ranks.union(set, x.entry(part, id).ranks)
-	}
-	forms := x.ranks.forms(set)
-	if len(forms) == 1 && forms[0].renumber == nil {
-		return
-	}
-	x.batch = x.batch[:start]
-	for i, form := range forms {
-		if x.detailed && i > 0 {
-			x.edges = append(x.edges, x.edges[len(x.edges)-1])
-			if x.sys.Lossy {
-				x.owed = append(x.owed, x.owed[len(x.owed)-1])
+func (t *table) forms(set uint32) (lo, hi uint32) {
+	r := &t.ranks
+	forms := t.recall(&r.formsOf, pairOf(1, set), func() pair {
+		lo := r.forms.next()
+		for _, packed := range automata.Repacked(r.sets[set]) {
+			if slices.Equal(packed, r.sets[set]) {
+				r.forms.add(nil)
+			} else {
+				r.forms.add(automata.Renumbering(r.sets[set], packed))
 			}
 		}
-		start, to := len(x.batch), uint32(pending)
-		x.batch = append(x.batch, make([]uint64, x.store.words)...)
-		for part, id := range x.numbers {
-			if !x.store.fields[part].change(x.batch[start:], 0, x.image(form, part, id)) {
-				x.overflowed, to = true, nowhere
-			}
-		}
-		if to == nowhere {
-			x.batch = x.batch[:start]
-		}
-		if x.detailed {
-			e := &x.edges[len(x.edges)-1]
-			if e.to, e.move = to, e.move&^renumbered; form.renumber != nil {
-				e.move |= renumbered
-			}
-		}
-	}
+		return pairOf(lo, r.forms.next())
+	})
+	return forms.first(), forms.second()
 }
 
-func (x *expander) image(f *form, part int, id uint32) uint32 {
-	state := x.entry(part, id).local
-	if f.renumber == nil || len(state.ranks) == 0 {
-		return id
-	}
-	key := [2]uint32{uint32(part), id}
-	image, known := f.images[key]
-	if !known {
-		image = x.table.renumbered(part, state.part, f.renumber)
-		f.images[key] = image
-	}
-	return image
+func (t *table) image(form uint32, part int, id uint32) uint32 {
+	return uint32(t.recall(&t.ranks.images, pairOf(form*uint32(len(t.locals))+uint32(part)+1, id), func() pair {
+		return pair(t.renumbered(part, t.state(part, id), t.ranks.forms.items[form]))
+	}))
 }
 
-// renumbered interns a state of a part with its counters replaced.
+// renumbered interns a state of a part with its counters replaced. It needs the lock.
 func (t *table) renumbered(part int, state automata.Part, renumber func(canon.Rank) canon.Rank) uint32 {
-	t.Lock()
-	defer t.Unlock()
 	copier := canon.Copier{Schema: t.copier.Schema, Tree: true, Replace: func(a canon.Atom) canon.Atom {
 		return t.memo.Renumbered(a, renumber)
 	}}
 	return t.number(part, copier.Copy(state, nil).(automata.Part))
 }
 
-// storedRanks returns the counters in the state in hand.
-func (x *expander) storedRanks() []canon.Rank {
-	var ranks []canon.Rank
-	for _, e := range x.current {
-		ranks = append(ranks, e.local.ranks...)
+func (h *hand) ranksOf(part int, id uint32) uint32 {
+	if int(id) >= len(h.rows[part]) {
+		h.rows[part] = h.table.locals[part].rows.read()
 	}
-	return automata.SortedRanks(ranks)
+	return h.rows[part][id].ranks
+}
+
+// rankSet returns the set of the counters in a state.
+func (h *hand) rankSet(key []uint64) (set uint32) {
+	for part, f := range h.store.fields {
+		set = h.table.union(set, h.ranksOf(part, f.get(key)))
+	}
+	return set
+}
+
+// rerank replaces each key in the batch by its stored form, and adds a step for each further form.
+func (x *expander) rerank() {
+	for i := range len(x.edges) {
+		if x.edges[i].to != pending {
+			continue
+		}
+		lo, hi := x.table.forms(x.rankSet(x.successor(i)))
+		for form := lo + 1; form < hi; form++ {
+			x.steps, x.edges, x.batch = append(x.steps, x.steps[i]), append(x.edges, x.edges[i]), append(x.batch, x.successor(i)...)
+			x.renumber(len(x.edges)-1, form)
+		}
+		x.renumber(i, lo)
+	}
+}
+
+// renumber gives the key of the i-th step a form.
+func (x *expander) renumber(i int, form uint32) {
+	if x.table.ranks.forms.read()[form] == nil {
+		return
+	}
+	x.edges[i].move |= renumbered
+	key := x.successor(i)
+	for part, f := range x.store.fields {
+		if id := f.get(key); x.ranksOf(part, id) != 0 {
+			x.change(i, f, id, x.table.image(form, part, id))
+		}
+	}
+}
+
+// storedRanks returns the counters in the state in hand.
+func (h *hand) storedRanks() []canon.Rank {
+	set := h.rankSet(h.key)
+	return h.table.ranks.sets[set]
 }

@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -96,11 +97,11 @@ func (s *search) boot() (choices []int, fault *automata.Fault) {
 	for i, ids := range firsts {
 		key := make([]uint64, s.store.words)
 		for part, id := range ids {
-			s.store.fields[part].change(key, 0, id)
+			s.store.fields[part].flip(key, id)
 		}
-		_, slot := s.store.find(key, hash(key))
-		s.store.insert(key, hash(key), slot, c)
-		s.origins[i].state, _ = s.store.find(key, hash(key))
+		h := hash(key)
+		s.store.insert(key, h, s.store.home(h), c)
+		s.origins[i].state, _ = s.store.find(key, h, s.store.home(h))
 	}
 	s.collect()
 	return nil, nil
@@ -111,7 +112,7 @@ func (t *table) first(w *automata.World) (ids []uint32) {
 	var ranks []canon.Rank
 	for part, state := range w.Parts {
 		ids = append(ids, t.number(part, state))
-		ranks = append(ranks, t.locals[part][ids[part]].ranks...)
+		ranks = append(ranks, t.ranks.sets[t.locals[part].rows.items[ids[part]].ranks]...)
 	}
 	if ranks = automata.SortedRanks(ranks); !slices.Equal(ranks, automata.Packed(ranks)) {
 		for part, state := range w.Parts {
@@ -180,42 +181,34 @@ func (s *search) collect() {
 func (s *search) visit(w *worker, states span) bool {
 	w.reset(false)
 	for state := states.lo; state < states.hi; state++ {
-		if fault := automata.Catch(func() {
+		w.catch(func() {
 			for ; state < states.hi; state++ {
-				w.load(state)
+				w.list(state, states.hi)
 				w.judge(s.open)
-				w.expand()
 			}
-		}); fault != nil {
-			if w.fault = fault; fault == errNoImage {
-				return true // the search is given up
-			}
-		}
+		})
 	}
-	if w.overflowed {
+	if !w.catch(w.expand) {
+		return true // the search ends with this level
+	}
+	cut := w.compact()
+	if w.overflowed || !w.insertAll(&s.store, w.batch, &w.cursor) {
 		return false
 	}
-	words := s.store.words
-	w.hashes = s.store.hashAll(w.hashes[:0], w.batch)
-	s.store.warm(w.hashes)
-	for i, h := range w.hashes {
-		key := w.batch[i*words : (i+1)*words]
-		if _, slot := s.store.find(key, h); slot != nil && !s.store.insert(key, h, slot, &w.cursor) {
-			return false
-		}
-	}
 	w.transitions += int64(len(w.hashes))
-	w.cutSteps += int64(w.cut)
+	w.cutSteps += int64(cut)
 	s.account(&s.store)
 	return true
 }
 
-var errWeighing = &automata.Fault{Text: "a property panicked"}
+// catch keeps the fault that f panics with, and reports whether there was none.
+func (w *worker) catch(f func()) bool {
+	fault := automata.Catch(f)
+	w.fault = cmp.Or(fault, w.fault)
+	return fault == nil
+}
 
 func (w *worker) judge(open []int) {
-	if w.unweighed {
-		panic(errWeighing)
-	}
 	for _, i := range open {
 		measure, t := w.measure(i), &w.tallies[i]
 		if measure > t.highest {

@@ -38,6 +38,10 @@ func (s *store) key(state uint32) []uint64 {
 	return s.keys.data[i : i+s.words : i+s.words]
 }
 
+func (s *store) keysOf(states span) []uint64 {
+	return s.keys.data[int(states.lo)*s.words : int(states.hi)*s.words]
+}
+
 func hash(key []uint64) uint64 {
 	h := uint64(0x243f6a8885a308d3)
 	for _, word := range key {
@@ -77,20 +81,17 @@ func (s *store) warm(hashes []uint64) {
 	}
 }
 
-// find returns a key's state, or else the empty slot where it belongs.
-func (s *store) find(key []uint64, h uint64) (state uint32, slot *uint32) {
+// find returns a key's state, or else nowhere and the empty slot where it belongs.
+// It starts at a slot that is not past either.
+func (s *store) find(key []uint64, h uint64, place int) (state uint32, empty int) {
 	slots, keys, mask := s.slots.data, s.keys.data, s.numberMask
-	for i := s.home(h); ; i++ {
-		if uint(i) >= uint(len(slots)) {
-			i = -1
-			continue
+	for ; ; place++ {
+		if place == len(slots) {
+			place = 0
 		}
-		v := atomic.LoadUint32(&slots[i])
-		if v == 0 {
-			return nowhere, &slots[i]
-		}
-		if state = v&mask - 1; (v^uint32(h))&^mask == 0 && equal(key, keys[int(state)*len(key):]) {
-			return state, nil
+		v := atomic.LoadUint32(&slots[place])
+		if state = v&mask - 1; v == 0 || (v^uint32(h))&^mask == 0 && equal(key, keys[int(state)*len(key):]) {
+			return state, place
 		}
 	}
 }
@@ -108,22 +109,26 @@ func (c *cursor) flush() {
 	}
 }
 
-// insert adds a key at the slot that find gave, if any, or further on if another
-// worker takes that first. It returns false if the store is full.
-func (s *store) insert(key []uint64, h uint64, slot *uint32, c *cursor) bool {
-	for ; slot != nil; _, slot = s.find(key, h) {
-		if c.hi == c.end && !s.claimPage(c) {
-			return false
+// insert adds a key unless it is there, searching from a slot as find does. It returns false if the store is full.
+func (s *store) insert(key []uint64, h uint64, place int, c *cursor) bool {
+	for {
+		if slot := &s.slots.data[place]; atomic.LoadUint32(slot) == 0 {
+			if c.hi == c.end && !s.claimPage(c) {
+				return false
+			}
+			for i, to := 0, s.key(c.hi); i < len(to); i++ {
+				to[i] = key[i]
+			}
+			if atomic.CompareAndSwapUint32(slot, 0, uint32(h)&^s.numberMask|(c.hi+1)) {
+				c.hi++
+				return true
+			}
 		}
-		for i, to := 0, s.key(c.hi); i < len(to); i++ {
-			to[i] = key[i]
-		}
-		if atomic.CompareAndSwapUint32(slot, 0, uint32(h)&^s.numberMask|(c.hi+1)) {
-			c.hi++
-			break
+		var state uint32
+		if state, place = s.find(key, h, place); state != nowhere {
+			return true
 		}
 	}
-	return true
 }
 
 func (s *store) claimPage(c *cursor) bool {
@@ -161,7 +166,7 @@ func (s *store) repack(to layout, pages []span, each func(int, func(worker, page
 		for state := pages[page].lo; state < pages[page].hi; state++ {
 			key, oldKey := s.key(state), old.data[int(state)*from.words:]
 			for part, f := range to.fields {
-				f.change(key, 0, from.fields[part].get(oldKey))
+				f.flip(key, from.fields[part].get(oldKey))
 			}
 		}
 	})
@@ -171,7 +176,7 @@ func (s *store) repack(to layout, pages []span, each func(int, func(worker, page
 func (s *store) index(page span) {
 	var buffer [pageSize]uint64
 	slots := s.slots.data
-	hashes := s.hashAll(buffer[:0], s.keys.data[int(page.lo)*s.words:int(page.hi)*s.words])
+	hashes := s.hashAll(buffer[:0], s.keysOf(page))
 	s.warm(hashes)
 	for n, h := range hashes {
 		v := uint32(h)&^s.numberMask | (page.lo + uint32(n) + 1)

@@ -3,7 +3,6 @@ package checker
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
@@ -17,6 +16,7 @@ type symmetry struct {
 	classes [][]int
 	swaps   []*automata.Renaming // class by class
 	orbits  uint32
+	images  map[pair][]uint32 // by part and number
 	stopped func() error
 	// refuted is a node of a class that turned out not to be interchangeable.
 	refuted int
@@ -49,7 +49,7 @@ func candidates(sys *automata.System, group []automata.Property) ([][]int, error
 }
 
 func newSymmetry(memo *automata.Memo, classes [][]int, stopped func() error) *symmetry {
-	y := &symmetry{classes: classes, stopped: stopped, refuted: automata.Nobody}
+	y := &symmetry{classes: classes, images: map[pair][]uint32{}, stopped: stopped, refuted: automata.Nobody}
 	for _, class := range classes {
 		for i := range class[1:] {
 			y.swaps = append(y.swaps, automata.NewRenaming(memo, automata.Swap{A: class[i], B: class[i+1]}))
@@ -93,40 +93,34 @@ var errNoImage = &automata.Fault{Text: "a state has no renamed form"}
 func (t *table) images(part int, id uint32) []uint32 {
 	t.Lock()
 	defer t.Unlock()
-	first, y := t.locals[part][id], t.symmetry
-	if first.images != nil {
-		return first.images
-	}
-	type place struct {
-		part int
-		*local
+	y := t.symmetry
+	first := pairOf(uint32(part), id)
+	if known := y.images[first]; known != nil {
+		return known
 	}
 	y.orbits++
-	enter := func(part int, l *local) place {
-		l.images = make([]uint32, 1+len(y.swaps))
-		l.images[0] = y.orbits
-		t.weigh(part, l)
-		return place{part, l}
+	var queue []pair
+	enter := func(place pair) (weights uint32) {
+		y.images[place], queue = make([]uint32, 1+len(y.swaps)), append(queue, place)
+		y.images[place][0] = y.orbits
+		return t.weigh(int(place.first()), place.second())
 	}
-	for queue := []place{enter(part, first)}; len(queue) > 0; queue = queue[1:] {
-		from := queue[0]
+	for weights := enter(first); len(queue) > 0; queue = queue[1:] {
+		part, images := int(queue[0].first()), y.images[queue[0]]
+		state := t.state(part, queue[0].second())
 		for k, swap := range y.swaps {
-			to := swap.Of(from.part)
-			fault := automata.Catch(func() { from.images[1+k] = t.number(to, swap.Part(from.local.part)) })
-			if fault != nil {
+			if fault := automata.Catch(func() { images[1+k] = t.number(swap.Of(part), swap.Part(state)) }); fault != nil {
 				y.refute(swap, fault.Text)
 			}
 			if y.reason != "" || y.stopped() != nil {
+				clear(y.images) // some are half made
 				panic(errNoImage)
 			}
-			image := t.locals[to][from.images[1+k]]
-			if image.images == nil {
-				queue = append(queue, enter(to, image))
-			}
-			if image.fault || !slices.Equal(image.weights, first.weights) {
+			image := pairOf(uint32(swap.Of(part)), images[1+k])
+			if weights == unweighable || y.images[image] == nil && enter(image) != weights {
 				y.refute(swap, fmt.Sprintf("a property tells %s from %s", t.sys.Name(swap.A), t.sys.Name(swap.B)))
 			}
 		}
 	}
-	return first.images
+	return y.images[first]
 }
