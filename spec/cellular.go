@@ -40,6 +40,11 @@ type Woken struct{}
 // uplink is reliable, but uplinks to different stations are not ordered, so two
 // stations may both list a host. In each stay a host gets a prefix of what its
 // station sent.
+//
+// It declares the parameter "uplinks". If that is set to "instant", what a host
+// sends arrives in the step that sends it. A search then has far fewer states and
+// covers fewer runs, which its result says. It refuses a station that answers an
+// instant uplink with Choose, or by restarting or cancelling a timer.
 func (s *System) Cellular(stations, hosts []ID) {
 	s.require(len(stations) > 0, "a cellular network needs a station")
 	for _, id := range stations {
@@ -48,12 +53,17 @@ func (s *System) Cellular(stations, hosts []ID) {
 	for _, id := range hosts {
 		s.site(id).mobile, s.Members[id].Role = true, "host"
 	}
-	s.connect(cellular{stations: slices.Clone(stations)}, FIFO)
+	instant := s.Choice("uplinks", "slow", "slow", "instant") == "instant"
+	if instant {
+		s.Assumptions = append(s.Assumptions, "what a host sends is handled before anything else happens")
+	}
+	s.connect(cellular{stations: slices.Clone(stations), instant: instant}, FIFO)
 }
 
 type cellular struct {
 	routed
 	stations []ID
+	instant  bool // uplinks have no delay
 }
 
 func (cellular) faults() automata.Kinds { return automata.KindsOf(Move, Disconnect, Doze, LinkFail) }
@@ -101,6 +111,7 @@ func (c cellular) move(n *nodePart, a automata.Action, s *automata.Step) {
 			s.Hand(int(n.at), n.item(unreceived, e.value))
 		}
 		n.inbox.lose(s, n.site.id, func(e envelope) bool { return ID(e.from) == n.at })
+		c.prompt(n, s)
 		n.at = None
 	default:
 		c.routed.move(n, a, s)
@@ -119,6 +130,7 @@ func (c cellular) join(n *nodePart, s *automata.Step, tag uint8) {
 		last := len(s.Notes) - 1
 		s.Notes = slices.Insert(s.Notes[:last], firstNote+1, s.Notes[last])
 	}
+	c.prompt(n, s)
 }
 
 // takePiggyback withdraws a Piggyback from the items handed since first.
@@ -132,7 +144,7 @@ func takePiggyback(s *automata.Step, first int) Event {
 	return nil
 }
 
-func (cellular) send(n *nodePart, to ID, v *automata.Value, s *automata.Step) {
+func (c cellular) send(n *nodePart, to ID, v *automata.Value, s *automata.Step) {
 	peer := n.site.system.sites[to]
 	_, piggyback := v.Get().(Piggyback)
 	switch {
@@ -148,6 +160,7 @@ func (cellular) send(n *nodePart, to ID, v *automata.Value, s *automata.Step) {
 			n.inbox = slices.Insert(n.inbox, i, envelope{from: int32(to), tag: unreceived, value: v})
 		} else {
 			n.post(s, to, message, v)
+			c.prompt(n, s)
 		}
 	}
 }
@@ -170,6 +183,8 @@ func (c cellular) receive(n *nodePart, item automata.Item, s *automata.Step) {
 		n.listed.put(ID(item.From), true)
 		n.run(s, automata.Input{Tag: inputEvent, From: item.From, Value: item.Value})
 	case itemPiggyback: // the host restarted where it was, so there is no notice to ride on
+	case itemPrompt:
+		n.readUplink(item.From, s)
 	default:
 		n.accept(item, s)
 	}
