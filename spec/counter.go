@@ -15,15 +15,15 @@ import (
 // for ever. The zero value is the lowest. Counters work with == and as map keys.
 type Counter struct{ n canon.Rank }
 
-// OwnCounter returns the lowest counter of a series that is the node's own, such
+// CounterOf returns the lowest counter of the series that belongs to a node, such
 // as its sequence numbers. A search does not track how one series lies against
 // another, which saves many states. All are above the zero value.
-func OwnCounter(ctx Context) Counter { return Counter{automata.Origin(int(ctx.Self()) + 1)} }
+func CounterOf(node ID) Counter { return Counter{automata.Origin(int(node) + 1)} }
 
 // Next returns the counter after c. One step may raise a counter at most twice,
-// or once if it comes from [OwnCounter].
+// or once if it comes from [CounterOf]. Before the first step there is no limit.
 func (c Counter) Next(ctx Context) Counter {
-	if checked, ok := ctx.(*context); ok {
+	if checked, ok := ctx.(*context); ok && checked.live().Tag != inputBoot {
 		chain := 0
 		for slices.Contains(checked.raised, c.n-canon.Rank(chain)) {
 			chain++

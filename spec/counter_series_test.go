@@ -36,7 +36,7 @@ func (s *sequencer) Handle(ctx spec.Context, event spec.Event) {
 
 func newSequencer(ctx spec.Context) spec.Node {
 	ctx.SetTimer(0, "next")
-	return &sequencer{spec.OwnCounter(ctx)}
+	return &sequencer{spec.CounterOf(ctx.Self())}
 }
 
 func TestSeriesDoNotInterleave(t *testing.T) {
@@ -55,7 +55,7 @@ func TestAWideGapInASeriesCanClose(t *testing.T) {
 		s.Node("before", newSequencer)
 		id := s.Node("chaser", func(ctx spec.Context) spec.Node {
 			ctx.SetTimer(0, "next")
-			return &chaser{ahead: spec.OwnCounter(ctx), behind: spec.OwnCounter(ctx)}
+			return &chaser{ahead: spec.CounterOf(ctx.Self()), behind: spec.CounterOf(ctx.Self())}
 		})
 		s.Node("after", newSequencer)
 		s.Sometimes("catches-up", func(s spec.State) bool { return s.Node(id).Node().(*chaser).caughtUp })
@@ -72,4 +72,17 @@ func TestCounterKeepsItsSeriesAsText(t *testing.T) {
 	if err := read.UnmarshalText(text); err != nil || read != sent || read.String() != "0@1" {
 		t.Errorf("sent %v, read %v, %v", sent, read, err)
 	}
+}
+
+func TestOnlyTheFirstStartMayLeap(t *testing.T) {
+	model := toy.Model(func(s *spec.System) {
+		s.Node("n", func(ctx spec.Context) spec.Node {
+			return &sequencer{spec.CounterOf(ctx.Self()).Next(ctx).Next(ctx)}
+		})
+		s.Allow(spec.NodeFail, 0, 0)
+		toy.Never(s, func(spec.State) bool { return false })
+	})
+	roamcheck.Check(t, model)
+	model.Breaks = "well-behaved-code"
+	roamcheck.Check(t, model, roamcheck.Set("node-failures", "1"))
 }

@@ -31,7 +31,7 @@ func (d stationRing) declare(w *world) {
 	fairness := scheme(w.Choice("fairness", string(noScheme), string(noScheme), string(perTraversal), string(cumulative)))
 	w.populate(
 		func(ctx spec.Context) spec.Node { return afflict(d.newFixed(ctx, w.layout, fairness), d.flaws) },
-		func(ctx spec.Context) spec.Node { return d.newHost(ctx, newBorrower(fairness)) })
+		func(ctx spec.Context) spec.Node { return d.newHost(ctx, newBorrower(ctx, w.layout.ring(), fairness)) })
 
 	overtaken, perHost := w.hosts-1, 1
 	if w.mobile() {

@@ -12,12 +12,13 @@ const (
 	cumulative   scheme = "cumulative"    // a loan adds one to it
 )
 
-// origin is the token's count at the start. Hosts that count for themselves start from the same.
-func (s scheme) origin(ctx spec.Context) spec.Counter {
-	if s == perTraversal {
-		return spec.OwnCounter(ctx)
+// origin is what the token and every host count from. Any start will do. With one that
+// is clear of the lowest counter, a search does not tell early traversals from late ones.
+func (s scheme) origin(ctx spec.Context, ring span) spec.Counter {
+	if s == noScheme {
+		return spec.Counter{}
 	}
-	return spec.Counter{}
+	return spec.CounterOf(ring.first).Next(ctx).Next(ctx)
 }
 
 // nextTraversal is the token's count when it comes to the first ring node.

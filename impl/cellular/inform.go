@@ -40,7 +40,7 @@ type informer struct {
 }
 
 func newInformer(ctx spec.Context, b borrower) *informer {
-	return &informer{borrower: b, stay: spec.OwnCounter(ctx), askedAt: spec.None, cameFrom: spec.None}
+	return &informer{borrower: b, stay: spec.CounterOf(ctx.Self()), askedAt: spec.None, cameFrom: spec.None}
 }
 
 func (h *informer) Handle(ctx spec.Context, event spec.Event) {

@@ -95,7 +95,7 @@ type ticket struct {
 
 func newLender(ctx spec.Context, ring span, s scheme) *lender {
 	if ctx.Self() == ring.first && !ctx.Restarted() {
-		ctx.Send(ring.first, token{s.origin(ctx)})
+		ctx.Send(ring.first, token{s.origin(ctx, ring)})
 	}
 	return &lender{ring: ring, scheme: s}
 }
@@ -151,8 +151,8 @@ type borrower struct {
 	lender   spec.ID // None unless it is in its critical section
 }
 
-func newBorrower(s scheme) borrower {
-	return borrower{roamer: newRoamer(), scheme: s, lender: spec.None}
+func newBorrower(ctx spec.Context, ring span, s scheme) borrower {
+	return borrower{roamer: newRoamer(), scheme: s, accesses: s.origin(ctx, ring), lender: spec.None}
 }
 
 func (h *borrower) ask(ctx spec.Context, stay spec.Counter) {
