@@ -7,6 +7,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 // A generous node lets its client in without asking anyone.
@@ -47,11 +48,11 @@ func Example_replay() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	replay, err := result.Finding("mutual-exclusion").Trace.Replay(generousLock)
+	again, err := replay.Trace(result.Finding("mutual-exclusion").Trace, generousLock)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(replay.Outcome, "in", len(replay.Trace.Steps), "steps")
+	fmt.Println(again.Outcome, "in", len(again.Trace.Steps), "steps")
 	// Output: reproduced in 2 steps
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/plain"
 	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 var (
@@ -58,13 +59,13 @@ func (t *test) replayKept() {
 		replayed.Store(true)
 		passed = t.Run("replay/"+filepath.Base(path), func(sub *testing.T) {
 			sub.Helper()
-			switch replay, err := trace.Replay(t.model); {
+			switch again, err := replay.Trace(trace, t.model); {
 			case err != nil:
 				sub.Errorf("%s: %v", path, err)
-			case replay.Outcome == traces.Reproduced && replay.Trace.Property != t.model.Breaks:
-				sub.Errorf("\n%s\ntrace:  %s\n%s", replay.Trace.Story(), path, t.repeat(path))
+			case again.Outcome == replay.Reproduced && again.Trace.Property != t.model.Breaks:
+				sub.Errorf("\n%s\ntrace:  %s\n%s", again.Trace.Story(), path, t.repeat(path))
 			default:
-				sub.Logf("%s: %s", replay.Outcome, replay.Reason)
+				sub.Logf("%s: %s", again.Outcome, again.Reason)
 			}
 		}) && passed
 	}

@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/internal/results"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -36,11 +38,11 @@ type Options struct {
 // out. An error means bad input; all else is in the result.
 func Check(ctx context.Context, model spec.Model, o Options) (*Result, error) {
 	began := time.Now()
-	sys, err := model.Compile(spec.Small, o.Settings)
+	sys, err := engine.Compile(model, automata.Small, o.Settings)
 	if err != nil {
 		return nil, err
 	}
-	result, properties, err := NewResult(sys, ModeCheck, o.Properties)
+	result, properties, err := results.New(sys, ModeCheck, o.Properties)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +60,7 @@ func Check(ctx context.Context, model spec.Model, o Options) (*Result, error) {
 			return nil, fmt.Errorf("%s: %w", model.Name, err)
 		}
 	}
-	result.Conclude(time.Since(began))
+	results.Conclude(result, time.Since(began))
 	return result, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/results"
 )
 
 const (
@@ -59,15 +60,5 @@ func (s *search) unused() (notes []string) {
 	for _, w := range s.workers {
 		effective |= w.happened
 	}
-	return append(notes, NeverHappened(s.base.Faults&^effective)...)
-}
-
-// NeverHappened words the notes on faults that were allowed in vain.
-func NeverHappened(kinds automata.Kinds) (notes []string) {
-	for kind := range automata.NumKinds {
-		if kinds.Has(kind) {
-			notes = append(notes, fmt.Sprintf("%s steps are allowed but never happened", kind))
-		}
-	}
-	return notes
+	return append(notes, results.NeverHappened(s.base.Faults&^effective)...)
 }

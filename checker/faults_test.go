@@ -12,7 +12,7 @@ import (
 	"github.com/roamcheck/roamcheck/fuzz"
 	"github.com/roamcheck/roamcheck/internal/toy"
 	"github.com/roamcheck/roamcheck/spec"
-	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 // atThirdStep is a system whose node misbehaves on its third timer.
@@ -104,8 +104,8 @@ func TestHandlerThatNeverReturns(t *testing.T) {
 
 func TestPanicReplays(t *testing.T) {
 	build := atThirdStep(func(spec.Context, *toy.Node) { panic("boom") })
-	if replay, err := refuted(t, build).Replay(toy.Model(build)); err != nil || replay.Outcome != traces.Reproduced {
-		t.Errorf("replay = %+v, %v", replay, err)
+	if again, err := replay.Trace(refuted(t, build), toy.Model(build)); err != nil || again.Outcome != replay.Reproduced {
+		t.Errorf("replay = %+v, %v", again, err)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/roamcheck/roamcheck/internal/toy"
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 // The messages and timers of the toy systems.
@@ -50,8 +51,8 @@ func refuted(t *testing.T, build func(*spec.System), texts ...string) *traces.Tr
 			}
 		}
 		if f.Name != checker.WellBehaved {
-			if replay, err := f.Trace.Replay(toy.Model(build)); err != nil || replay.Outcome != traces.Reproduced {
-				t.Errorf("replay = %+v, %v; want it reproduced", replay, err)
+			if again, err := replay.Trace(f.Trace, toy.Model(build)); err != nil || again.Outcome != replay.Reproduced {
+				t.Errorf("replay = %+v, %v; want it reproduced", again, err)
 			}
 		}
 		return f.Trace

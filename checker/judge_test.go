@@ -6,7 +6,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/internal/toy"
 	"github.com/roamcheck/roamcheck/spec"
-	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 // Replay is the second opinion on a lasso, so it must refuse each kind of false one.
@@ -25,9 +25,9 @@ func TestReplayRefusesALassoThatShowsNothing(t *testing.T) {
 		"assumed to stop": model(toy.New(flip, tick{}), toy.Done, stopping),
 		"nothing waits":   model(toy.New(flip, tick{}), reaches(1)),
 	} {
-		replay, err := lasso.Replay(toy.Model(build))
-		if err != nil || replay.Outcome != traces.Gone || !strings.Contains(replay.Reason, reason) {
-			t.Errorf("want it gone, because %q; got %+v, %v", reason, replay, err)
+		again, err := replay.Trace(lasso, toy.Model(build))
+		if err != nil || again.Outcome != replay.Gone || !strings.Contains(again.Reason, reason) {
+			t.Errorf("want it gone, because %q; got %+v, %v", reason, again, err)
 		}
 	}
 }

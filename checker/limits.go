@@ -2,7 +2,6 @@ package checker
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"runtime/metrics"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
+
+	"github.com/roamcheck/roamcheck/internal/results"
 )
 
 // DefaultMemory is half of what the container, or else the machine, has.
@@ -42,7 +43,7 @@ type limits struct {
 func watch(ctx context.Context, memory int64, progress func(int64)) (*limits, func()) {
 	l := &limits{memory: min(memory, availableMemory()/10*9), heapWas: heapInUse()}
 	if ctx.Err() != nil {
-		l.stop(Interruption(ctx))
+		l.stop(results.Interruption(ctx))
 	}
 	done, finished := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -54,7 +55,7 @@ func watch(ctx context.Context, memory int64, progress func(int64)) (*limits, fu
 			case <-done:
 				return
 			case <-ctx.Done():
-				l.stop(Interruption(ctx))
+				l.stop(results.Interruption(ctx))
 			case <-ticker.C:
 				l.checkMemory()
 				if progress != nil {
@@ -64,14 +65,6 @@ func watch(ctx context.Context, memory int64, progress func(int64)) (*limits, fu
 		}
 	}()
 	return l, func() { close(done); <-finished }
-}
-
-// Interruption says in a verdict's words why a context has ended.
-func Interruption(ctx context.Context) error {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return errors.New("the time limit came first")
-	}
-	return errors.New("it was interrupted")
 }
 
 func (l *limits) stop(reason error) { l.reason.CompareAndSwap(nil, &reason) }

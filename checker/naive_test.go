@@ -12,6 +12,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/internal/toy"
 	"github.com/roamcheck/roamcheck/spec"
 )
@@ -52,7 +53,7 @@ func taskName(sys *automata.System, t automata.Task) string {
 
 // naiveSearch returns nil if there are more than limit states.
 func naiveSearch(t *rapid.T, model spec.Model, limit int) *naiveGraph {
-	base, err := model.Compile(spec.Small, nil)
+	base, err := engine.Compile(model, automata.Small, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

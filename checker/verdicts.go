@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
-	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/internal/engine"
+	"github.com/roamcheck/roamcheck/internal/results"
 )
 
 // settle closes the properties that the last level has violated or met.
@@ -31,11 +32,11 @@ func (c *checking) settle(s *search) {
 // refute reports a violation, if it also happens on live objects.
 func (c *checking) refute(s *search, p *automata.Property, run automata.Schedule) {
 	f := c.result.Finding(p.Name)
-	trace, ruling := traces.Record(c.base, p.Name, run, nil)
+	trace, ruling := engine.Record(c.base, p.Name, run, nil)
 	if c.enough == 0 {
 		c.enough = max(leastAfterViolation, growthAfterViolation*s.effort())
 	}
-	if f.Attach(trace); ruling.Violated {
+	if results.Attach(f, trace); ruling.Violated {
 		f.Verdict, f.Reason, f.Reduction = Violated, ruling.Reason, ""
 		if p.Form == automata.Bound {
 			f.Worst = &ruling.Measure
@@ -64,7 +65,7 @@ func (c *checking) prove(s *search) {
 		case p.Form == automata.Sometimes:
 			f.Reason = "no run reaches this situation"
 		case t.unsure:
-			f.Reason = TooHard
+			f.Reason = results.TooHard
 		default:
 			f.Verdict = Proved
 		}
@@ -98,7 +99,7 @@ func (c *checking) prove(s *search) {
 func (c *checking) showWorst(s *search, property int) {
 	name, worst := s.table.sys.Properties[property].Name, s.tally(property).highest
 	if w, found := s.reach(func(x *expander, _ uint32) bool { return x.measure(property) == worst }); found {
-		c.result.Finding(name).Reached(c.base, s.schedule(w, name))
+		results.Reached(c.result.Finding(name), c.base, s.schedule(w, name))
 	}
 }
 
@@ -127,5 +128,5 @@ func (s *search) toFault() automata.Schedule {
 // reportFault ends the check.
 func (c *checking) reportFault(run automata.Schedule, fault *automata.Fault) error {
 	c.halted = true
-	return c.result.Blame(c.base, run, c.memo, fault)
+	return results.Blame(c.result, c.base, run, c.memo, fault)
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
-	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/internal/engine"
 )
 
 func (a *app) completeModels(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
@@ -23,7 +23,7 @@ func (a *app) completeModelFlags(cmd *cobra.Command) {
 	complete := func(flag string, directive cobra.ShellCompDirective, words func(*automata.System) []cobra.Completion) {
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if models, err := a.named(args); err == nil && len(args) > 0 {
-				if sys, err := models[0].Compile(spec.Small, nil); err == nil {
+				if sys, err := engine.Compile(models[0], automata.Small, nil); err == nil {
 					return words(sys), directive | cobra.ShellCompDirectiveNoFileComp
 				}
 			}

@@ -17,9 +17,9 @@ import (
 	"github.com/roamcheck/roamcheck/spec"
 )
 
-// An engine runs a model with the flags, and saves its traces. It returns no result
+// A mode runs a model with the flags, and saves its traces. It returns no result
 // and no error for work that is another shard's.
-type engine func(context.Context, spec.Model) (*checker.Result, error)
+type mode func(context.Context, spec.Model) (*checker.Result, error)
 
 func (a *app) check() *cobra.Command {
 	cmd := a.engineCommand("check MODEL", "Search every schedule of a model, at a small size", a.runCheck)
@@ -33,7 +33,7 @@ func (a *app) fuzz() *cobra.Command {
 	return cmd
 }
 
-func (a *app) engineCommand(use, short string, run engine) *cobra.Command {
+func (a *app) engineCommand(use, short string, run mode) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: use, Short: short, Args: one("model"), ValidArgsFunction: a.completeModels,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/internal/files"
 	"github.com/roamcheck/roamcheck/internal/plain"
 	"github.com/roamcheck/roamcheck/spec"
@@ -29,11 +30,11 @@ type listing struct {
 }
 
 func describe(m spec.Model) (listing, error) {
-	small, err := m.Compile(spec.Small, nil)
+	small, err := engine.Compile(m, automata.Small, nil)
 	if err != nil {
 		return listing{}, err
 	}
-	large, err := m.Compile(spec.Large, nil)
+	large, err := engine.Compile(m, automata.Large, nil)
 	if err != nil {
 		return listing{}, err
 	}

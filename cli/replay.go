@@ -8,7 +8,9 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/internal/results"
 	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 func (a *app) replay() *cobra.Command {
@@ -26,8 +28,8 @@ Exit status: 1 if the violation happens again, 0 if every step ran and it did no
 	return cmd
 }
 
-var replayVerdicts = map[traces.Outcome]checker.Verdict{
-	traces.Reproduced: checker.Violated, traces.Gone: checker.Passed, traces.Diverged: checker.Incomplete,
+var replayVerdicts = map[replay.Outcome]checker.Verdict{
+	replay.Reproduced: checker.Violated, replay.Gone: checker.Passed, replay.Diverged: checker.Incomplete,
 }
 
 func (a *app) runReplay(path, saveTo string) error {
@@ -40,12 +42,12 @@ func (a *app) runReplay(path, saveTo string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	replay, err := trace.Replay(model)
+	again, err := replay.Trace(trace, model)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	finding := &checker.Finding{Name: replay.Trace.Property, Verdict: replayVerdicts[replay.Outcome], Reason: replay.Reason, Path: path}
-	finding.Attach(replay.Trace)
+	finding := &checker.Finding{Name: again.Trace.Property, Verdict: replayVerdicts[again.Outcome], Reason: again.Reason, Path: path}
+	results.Attach(finding, again.Trace)
 	result := a.concludeRun(trace, finding, began)
 	if saveTo != "" {
 		if err := result.Save(saveTo); err != nil {
@@ -53,7 +55,7 @@ func (a *app) runReplay(path, saveTo string) error {
 		}
 	}
 	if !a.json {
-		a.printf("%s\nreplay of %s: %s\n", replay.Trace.StoryIn(style()), plain.Line(path), replay.Outcome)
+		a.printf("%s\nreplay of %s: %s\n", again.Trace.StoryIn(style()), plain.Line(path), again.Outcome)
 		return nil
 	}
 	return a.reportJSON(result)
@@ -65,7 +67,7 @@ func (a *app) concludeRun(of *traces.Trace, finding *checker.Finding, began time
 		Model: of.Model, Mode: checker.ModeReplay, Parameters: of.Parameters,
 		Steps: int64(*finding.Length), Properties: []*checker.Finding{finding},
 	}
-	result.Conclude(time.Since(began))
+	results.Conclude(result, time.Since(began))
 	a.conclude(result.Verdict)
 	return result
 }

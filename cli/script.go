@@ -9,7 +9,8 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/plain"
-	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/internal/results"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 func (a *app) run() *cobra.Command {
@@ -27,7 +28,7 @@ expects, 2 if the script cannot be read or one of its steps cannot happen.`,
 
 func (a *app) runScript(path string) error {
 	began := time.Now()
-	script, err := traces.LoadScript(path)
+	script, err := replay.LoadScript(path)
 	if err != nil {
 		return err
 	}
@@ -36,7 +37,7 @@ func (a *app) runScript(path string) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	trace, err := script.Run(model)
-	if err != nil && !errors.Is(err, traces.ErrUnexpected) {
+	if err != nil && !errors.Is(err, replay.ErrUnexpected) {
 		return err
 	}
 	finding := &checker.Finding{Name: "script", Claim: "each step prints what is expected", Verdict: checker.Passed}
@@ -45,7 +46,7 @@ func (a *app) runScript(path string) error {
 	} else if err != nil {
 		finding.Verdict, finding.Reason = checker.Violated, err.Error()
 	}
-	finding.Attach(trace)
+	results.Attach(finding, trace)
 	result := a.concludeRun(trace, finding, began)
 	if err := result.Save(a.out); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/internal/results"
 	"github.com/roamcheck/roamcheck/internal/shards"
 	"github.com/roamcheck/roamcheck/spec"
 )
@@ -67,7 +68,7 @@ func (a *app) fuzzShare(ctx context.Context, m spec.Model) (*checker.Result, err
 // saveShard writes the file that merge reads.
 func (a *app) saveShard(ctx context.Context) error {
 	if ctx.Err() != nil {
-		a.shardFile.CutShort = checker.Interruption(ctx).Error()
+		a.shardFile.CutShort = results.Interruption(ctx).Error()
 	}
 	path, err := a.shardFile.Save(a.out)
 	if err == nil && !a.json {

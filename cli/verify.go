@@ -9,7 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/internal/results"
 	"github.com/roamcheck/roamcheck/internal/shards"
 	"github.com/roamcheck/roamcheck/report"
 	"github.com/roamcheck/roamcheck/spec"
@@ -49,12 +52,12 @@ it: a model that is known to be wrong must be refuted.`,
 }
 
 // runVerify gives each model to the engines in turn. In the whole catalogue, a model is judged by what is expected of it.
-func (a *app) runVerify(ctx context.Context, models []spec.Model, catalogue bool, engines ...engine) error {
+func (a *app) runVerify(ctx context.Context, models []spec.Model, catalogue bool, engines ...mode) error {
 	width := len("MODEL")
 	for _, m := range models { // refuse bad input before any work is done
-		sys, err := m.Compile(spec.Small, a.settings)
+		sys, err := engine.Compile(m, automata.Small, a.settings)
 		if err == nil {
-			_, _, err = checker.NewResult(sys, checker.ModeCheck, a.properties)
+			_, _, err = results.New(sys, checker.ModeCheck, a.properties)
 		}
 		if err != nil {
 			return err
@@ -67,7 +70,7 @@ func (a *app) runVerify(ctx context.Context, models []spec.Model, catalogue bool
 		}
 	}
 	row("MODEL", "MODE", "VERDICT", "COVERED", "")
-	results := []*checker.Result{}
+	found := []*checker.Result{}
 	var written report.Report
 	for _, m := range models {
 		for _, run := range engines {
@@ -78,7 +81,7 @@ func (a *app) runVerify(ctx context.Context, models []spec.Model, catalogue bool
 			if r == nil {
 				continue
 			}
-			results = append(results, r)
+			found = append(found, r)
 			written.Add(m, r, a.repeat(r))
 			verdict, remark := r.Verdict, remarkOn(r)
 			if catalogue && m.Breaks != "" {
@@ -102,14 +105,23 @@ func (a *app) runVerify(ctx context.Context, models []spec.Model, catalogue bool
 		err = a.saveReport(&written)
 	}
 	if err == nil && a.json {
-		return a.reportJSON(results...)
+		return a.reportJSON(found...)
 	}
 	return err
 }
 
 // repeat returns the command that gives a result again.
 func (a *app) repeat(r *checker.Result) string {
-	words := append([]string{a.name}, r.Arguments()...)
+	words := []string{a.name, string(r.Mode), r.Model}
+	for _, setting := range r.Settings() {
+		words = append(words, "--set", setting)
+	}
+	if r.Mode == checker.ModeFuzz {
+		words = append(words, "--seed", fmt.Sprint(r.Seed), "--runs", fmt.Sprint(r.Planned))
+	}
+	if r.Shard != "" {
+		words = append(words, "--shard", r.Shard)
+	}
 	for _, name := range a.properties {
 		words = append(words, "--property", name)
 	}

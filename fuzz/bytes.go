@@ -9,6 +9,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/results"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -36,7 +37,7 @@ func Play(ctx context.Context, model spec.Model, o Options, data []byte) (*check
 		}
 	}
 	c.result.Verdict = checker.Passed
-	c.result.Conclude(time.Since(began))
+	results.Conclude(c.result, time.Since(began))
 	return c.result, nil
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/internal/toy"
 	"github.com/roamcheck/roamcheck/spec"
-	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 // gossip is a ring of nodes that tell their neighbour of each timeout, and may crash.
@@ -111,7 +111,7 @@ func TestPlayReportsOnlyFailures(t *testing.T) {
 		t.Fatal(r, err)
 	}
 	trace := r.Finding("never").Trace
-	if replay, err := trace.Replay(model); err != nil || replay.Outcome != traces.Reproduced || len(trace.Steps) != 4 {
+	if again, err := replay.Trace(trace, model); err != nil || again.Outcome != replay.Reproduced || len(trace.Steps) != 4 {
 		t.Errorf("want 4 steps that replay, got %v:\n%s", err, trace.Story())
 	}
 	panics := gossip(3, func(spec.State) bool { panic("boom") })

@@ -12,6 +12,8 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
+	"github.com/roamcheck/roamcheck/internal/results"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -69,7 +71,7 @@ func RunShare(ctx context.Context, model spec.Model, o Options) (*Share, error) 
 	if err := c.conclude(); err != nil {
 		return nil, fmt.Errorf("%s: %w", model.Name, err)
 	}
-	c.result.Conclude(time.Since(began))
+	results.Conclude(c.result, time.Since(began))
 	return &Share{Result: c.result, Evidence: c.evidence, CutShort: c.cutShort}, nil
 }
 
@@ -99,10 +101,10 @@ func newCampaign(model spec.Model, o Options) (c *campaign, err error) {
 		return nil, fmt.Errorf("runs and workers must be positive, and the shard from 1 to %d", o.Shards)
 	}
 	c = &campaign{Options: o, model: model}
-	if c.sys, err = model.Compile(spec.Large, o.Settings); err != nil {
+	if c.sys, err = engine.Compile(model, automata.Large, o.Settings); err != nil {
 		return nil, err
 	}
-	if c.result, c.properties, err = checker.NewResult(c.sys, checker.ModeFuzz, o.Properties); err != nil {
+	if c.result, c.properties, err = results.New(c.sys, checker.ModeFuzz, o.Properties); err != nil {
 		return nil, err
 	}
 	c.evidence = make([]evidence, len(c.properties))

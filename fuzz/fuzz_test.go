@@ -15,6 +15,7 @@ import (
 	"github.com/roamcheck/roamcheck/internal/toy"
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 func campaign(t *testing.T, model spec.Model, o fuzz.Options, want checker.Verdict) *checker.Result {
@@ -28,8 +29,8 @@ func campaign(t *testing.T, model spec.Model, o fuzz.Options, want checker.Verdi
 	}
 	for _, f := range r.Properties {
 		if f.Verdict == checker.Violated {
-			if replay, err := f.Trace.Replay(model); err != nil || replay.Outcome != traces.Reproduced {
-				t.Errorf("replay of %s = %+v, %v", f.Name, replay, err)
+			if again, err := replay.Trace(f.Trace, model); err != nil || again.Outcome != replay.Reproduced {
+				t.Errorf("replay of %s = %+v, %v", f.Name, again, err)
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/results"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -63,7 +64,7 @@ func Merge(model spec.Model, o Options, shares []*Share, gap string) (*checker.R
 	if fault != nil {
 		r.Properties = append(r.Properties, fault)
 	}
-	r.Conclude(time.Duration(seconds * float64(time.Second)))
+	results.Conclude(r, time.Duration(seconds*float64(time.Second)))
 	return r, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -87,7 +88,7 @@ func (s *shrinker) smallest(found specimen) specimen {
 // smallDefaults returns the model's defaults for a search, where they are smaller.
 func (s *shrinker) smallDefaults(sys *automata.System) spec.Settings {
 	settings := spec.Settings{}
-	if small, err := s.model.Compile(spec.Small, nil); err == nil {
+	if small, err := engine.Compile(s.model, automata.Small, nil); err == nil {
 		for _, p := range sys.Parameters {
 			if value := small.Settings()[p.Name]; slices.Contains(p.Smaller, value) {
 				settings[p.Name] = value
@@ -101,7 +102,7 @@ func (s *shrinker) smallDefaults(sys *automata.System) spec.Settings {
 func (s *shrinker) resize(found specimen, changes spec.Settings) (specimen, bool) {
 	settings := found.sys.Settings()
 	maps.Copy(settings, changes)
-	sys, err := s.model.Compile(spec.Large, settings)
+	sys, err := engine.Compile(s.model, automata.Large, settings)
 	if err != nil || len(changes) == 0 {
 		return found, false
 	}

@@ -6,7 +6,8 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/automata"
-	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/internal/engine"
+	"github.com/roamcheck/roamcheck/internal/results"
 )
 
 // tally says in the result what was planned and what happened.
@@ -26,7 +27,7 @@ func (c *campaign) tally() {
 		}
 	}
 	if c.finished {
-		r.Notes = checker.NeverHappened(c.sys.Faults &^ happened)
+		r.Notes = results.NeverHappened(c.sys.Faults &^ happened)
 	}
 }
 
@@ -39,7 +40,7 @@ func (c *campaign) conclude() error {
 		if failure, failed := c.failures[p.Name]; failed {
 			c.refute(f, p, failure)
 		} else if !faulty && c.acquit(f, p, c.evidence[i]) && p.Form == automata.Bound {
-			f.Reached(c.sys, c.worstRun(p, c.evidence[i]))
+			results.Reached(f, c.sys, c.worstRun(p, c.evidence[i]))
 		}
 	}
 	if failure, failed := c.failures[automata.WellBehaved]; failed {
@@ -66,7 +67,7 @@ func (c *campaign) acquit(f *checker.Finding, p *automata.Property, e evidence) 
 	case p.Form == automata.Sometimes:
 		f.Reason = "no run reached this situation"
 	case e.Unsure:
-		f.Reason = checker.TooHard
+		f.Reason = results.TooHard
 	default:
 		f.Verdict = checker.Passed
 	}
@@ -97,8 +98,8 @@ func (c *campaign) refute(f *checker.Finding, p *automata.Property, failed failu
 	} else {
 		found = specimen{c.sys, withoutLoop(failed.run)}
 	}
-	trace, ruling := traces.Record(found.sys, p.Name, found.run, nil)
-	switch f.Attach(trace); {
+	trace, ruling := engine.Record(found.sys, p.Name, found.run, nil)
+	switch results.Attach(f, trace); {
 	case ruling.Violated:
 		f.Verdict = checker.Violated
 	case p.Form == automata.LeadsTo:
@@ -137,5 +138,5 @@ func (c *campaign) blame(failed failure) error {
 		s.memo = c.memo
 		found = s.patiently(s.shrink, found)
 	}
-	return c.result.Blame(found.sys, found.run, c.memo, failed.fault)
+	return results.Blame(c.result, found.sys, found.run, c.memo, failed.fault)
 }

@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/automata"
-	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/internal/engine"
+	"github.com/roamcheck/roamcheck/internal/results"
 )
 
 // runsAfterFailure is how many more runs look for failures of other properties.
@@ -37,13 +37,13 @@ func (c *campaign) playAll(ctx context.Context) {
 	}
 	var next atomic.Int64
 	var over atomic.Bool
-	results, done := make(chan played, 4*c.Workers), make(chan struct{})
+	outcomes, done := make(chan played, 4*c.Workers), make(chan struct{})
 	defer close(done)
 	defer over.Store(true)
 	workers := make([]*worker, min(c.Workers, turns))
 	for i := range workers {
 		// A system of its own keeps what Build's closures capture away from other workers.
-		sys, _ := c.model.Compile(spec.Large, c.Settings)
+		sys, _ := engine.Compile(c.model, automata.Large, c.Settings)
 		properties, _ := sys.Named(c.Properties...)
 		w := &worker{run: newRun(sys, properties, &over)}
 		workers[i] = w
@@ -53,7 +53,7 @@ func (c *campaign) playAll(ctx context.Context) {
 				o := w.play(c.Seed, c.number(turn))
 				w.playing.Store(0)
 				select {
-				case results <- played{turn, o}:
+				case outcomes <- played{turn, o}:
 				case <-done:
 					return
 				}
@@ -73,14 +73,14 @@ func (c *campaign) playAll(ctx context.Context) {
 			continue
 		}
 		select {
-		case p := <-results:
+		case p := <-outcomes:
 			early[p.turn] = p.outcome
 		case <-ticker.C:
 			if c.Progress != nil {
 				c.Progress(c.result.Runs)
 			}
 			if c.halt.Load() {
-				c.cutShort = checker.Interruption(ctx).Error()
+				c.cutShort = results.Interruption(ctx).Error()
 				return
 			}
 			if c.stuck(workers, turn) {

@@ -13,6 +13,7 @@ import (
 	"github.com/roamcheck/roamcheck/internal/plain"
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 var update = flag.Bool("update", false, "rewrite the stored counterexamples")
@@ -45,8 +46,8 @@ func TestCatalogue(t *testing.T) {
 			if diff := cmp.Diff(stored, shortest, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(spec.Note{}, "Value")); diff != "" {
 				t.Errorf("the stored counterexample is out of date; run make traces (-stored +found):\n%s", diff)
 			}
-			if replay, err := stored.Replay(m); err != nil || replay.Outcome != traces.Reproduced {
-				t.Errorf("replay = %+v, %v; want it reproduced", replay, err)
+			if again, err := replay.Trace(stored, m); err != nil || again.Outcome != replay.Reproduced {
+				t.Errorf("replay = %+v, %v; want it reproduced", again, err)
 			}
 		})
 	}

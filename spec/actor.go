@@ -46,7 +46,7 @@ func (a *nodeActor) Who(event any) string {
 	return fmt.Sprintf("%s.Handle(%s) at %s", canon.TypeName(a.node), canon.TypeName(event), a.site.name)
 }
 
-func (a *nodeActor) Show() []canon.Field { return a.site.system.Printer.Fields("", a.node) }
+func (a *nodeActor) Show() []canon.Field { return a.site.system.core.Printer.Fields("", a.node) }
 
 // context is the Context of one call.
 type context struct {
@@ -78,7 +78,7 @@ func (c *context) From() ID        { return ID(c.live().From) }
 func (c *context) Restarted() bool { return c.live().Tag == inputRestart }
 
 func (c *context) Send(to ID, message Event) {
-	if to < 0 || int(to) >= len(c.actor.site.system.Members) {
+	if to < 0 || int(to) >= len(c.actor.site.system.core.Members) {
 		panic(fmt.Sprintf("it sent %s to ID %d, which is no node", canon.TypeName(message), to))
 	}
 	c.do(automata.Send, to, 0, message)

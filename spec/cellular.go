@@ -48,10 +48,10 @@ type Woken struct{}
 func (s *System) Cellular(stations, hosts []ID) {
 	s.require(len(stations) > 0, "a cellular network needs a station")
 	for _, id := range stations {
-		s.Members[s.site(id).id].Role = "station"
+		s.core.Members[s.site(id).id].Role = "station"
 	}
 	for _, id := range hosts {
-		s.site(id).mobile, s.Members[id].Role = true, "host"
+		s.site(id).mobile, s.core.Members[id].Role = true, "host"
 	}
 	instant := s.Choice("uplinks", "slow", "slow", "instant") == "instant"
 	if instant {

@@ -72,7 +72,7 @@ func (a *clientActor) Who(any) string {
 }
 
 func (a *clientActor) Show() []canon.Field {
-	return []canon.Field{{Name: "(client)", Text: a.site.system.Printer.Text(a.client)}}
+	return []canon.Field{{Name: "(client)", Text: a.site.system.core.Printer.Text(a.client)}}
 }
 
 // client is a Client as its node's part holds it.

@@ -34,7 +34,7 @@ func (s *System) Addresses(hosts []ID, spare int) []ID {
 		place.id = s.member(fmt.Sprint("addr", i), "address", func() automata.Part { return &address{site: place, holder: holder} })
 		net.addresses = append(net.addresses, place.id)
 		if holder != None {
-			s.sites[holder].mobile, s.Members[holder].Role, net.first[holder] = true, "host", place.id
+			s.sites[holder].mobile, s.core.Members[holder].Role, net.first[holder] = true, "host", place.id
 		}
 	}
 	s.guards = append(s.guards, guard{automata.KindsOf(Join, Reconnect), func(parts []automata.Part, t automata.Task) bool {
@@ -50,7 +50,7 @@ func (s *System) ParkOneCopy() {
 	net, ok := s.network.(*datagram)
 	s.require(ok && net.addresses != nil, "ParkOneCopy must be called after Addresses")
 	net.oneCopy = true
-	s.Assumptions = append(s.Assumptions, "an address that nobody holds keeps one copy of a message that is sent again")
+	s.core.Assumptions = append(s.core.Assumptions, "an address that nobody holds keeps one copy of a message that is sent again")
 }
 
 // Multicast returns a group address. One send to it gives a copy to each of the
@@ -67,7 +67,7 @@ func (s *System) Multicast(name string, nodes []ID) ID {
 
 // AssumeResendsArrive adds this to the fairness of every leads-to property: a
 // message that is sent again and again to a running node gets through.
-func (s *System) AssumeResendsArrive() { s.Lossy = true }
+func (s *System) AssumeResendsArrive() { s.core.Lossy = true }
 
 type datagram struct {
 	routed
@@ -251,7 +251,7 @@ func (a *address) park(item automata.Item, s *automata.Step) {
 }
 
 func (a *address) Show() []canon.Field {
-	return append([]canon.Field{{Name: "(holder)", Text: a.site.system.Printer.Text(a.holder)}}, a.parked.show(a.site.system)...)
+	return append([]canon.Field{{Name: "(holder)", Text: a.site.system.core.Printer.Text(a.holder)}}, a.parked.show(a.site.system)...)
 }
 
 // A multicast is a group address.

@@ -50,7 +50,7 @@ func (s *System) Assume(assumptions ...Assumption) {
 // Restrict lets steps of the given kinds happen only when allowed, which may read
 // the whole state. It narrows what every verdict covers, so results repeat its text.
 func (s *System) Restrict(text string, allowed func(State, Occasion) bool, kinds ...Kind) {
-	s.Assumptions, s.Restricted = append(s.Assumptions, text), true
+	s.core.Assumptions, s.core.Restricted = append(s.core.Assumptions, text), true
 	who := fmt.Sprintf("the restriction %q", text)
 	s.guards = append(s.guards, guard{automata.KindsOf(kinds...), func(parts []automata.Part, t automata.Task) bool {
 		defer automata.Blame(who)
@@ -66,9 +66,9 @@ type guard struct {
 
 func (s *system) finishGuards() {
 	for _, g := range s.guards {
-		s.Guarded |= g.kinds
+		s.core.Guarded |= g.kinds
 	}
-	s.Guard = func(parts []automata.Part, t automata.Task) bool {
+	s.core.Guard = func(parts []automata.Part, t automata.Task) bool {
 		return !slices.ContainsFunc(s.guards, func(g guard) bool { return g.kinds.Has(t.Kind) && !g.allows(parts, t) })
 	}
 }
@@ -102,10 +102,10 @@ func (s *System) Served(name, text string, nodes []ID, waiting func(State, ID) b
 }
 
 func (s *system) leadsTo(name, claim string, goals []automata.Goal, own []Assumption) {
-	index := len(s.Properties)
+	index := len(s.core.Properties)
 	s.claim(automata.Property{Name: name, Claim: claim, Form: automata.LeadsTo, Goals: goals})
 	s.late = append(s.late, func() {
-		p, assumptions := &s.Properties[index], slices.Concat(s.assumptions, own)
+		p, assumptions := &s.core.Properties[index], slices.Concat(s.assumptions, own)
 		p.Assumptions = s.usualFairness()
 		for _, a := range assumptions {
 			s.require(a.Text != "" && a.When != nil, "an assumption of %s needs both Text and When", name)
@@ -134,13 +134,13 @@ func (s *system) usualFairness() []string {
 	if s.discipline == Persistent {
 		texts[0] = "weak fairness: a timer, release or recovery that stays possible happens"
 	}
-	if s.Lossy {
+	if s.core.Lossy {
 		texts = append(texts, "a message that is sent again and again gets through")
 	}
 	if s.requests != nil && *s.requests != Endless {
 		texts = append(texts, fmt.Sprintf("only finitely many requests are covered: %d for each client", *s.requests))
 	}
-	for _, b := range s.Budgets {
+	for _, b := range s.core.Budgets {
 		if b.Kinds.Has(Request) {
 			texts = append(texts, fmt.Sprintf("only finitely many requests are covered: %d in all", b.Count))
 		}

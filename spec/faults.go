@@ -74,7 +74,7 @@ func (s *System) Cap(name string, check, fuzz int, kinds ...Kind) int {
 
 func (s *system) limit(name string, count int, kinds ...Kind) {
 	if count != Endless {
-		s.Budgets = append(s.Budgets, automata.Budget{Name: name, Kinds: automata.KindsOf(kinds...), Count: count})
+		s.core.Budgets = append(s.core.Budgets, automata.Budget{Name: name, Kinds: automata.KindsOf(kinds...), Count: count})
 	}
 }
 
@@ -82,7 +82,7 @@ func (s *system) finishFaults() {
 	for _, a := range s.allowances {
 		s.require(s.network.faults().Has(a.kind) || a.kind == NodeFail || a.kind == Pause,
 			"%s are allowed, but this network has none: %s", budgetNames[a.kind], networksWith[a.kind])
-		s.Faults |= automata.KindsOf(a.kind)
+		s.core.Faults |= automata.KindsOf(a.kind)
 		for _, id := range a.nodes {
 			s.site(id).can |= automata.KindsOf(a.kind)
 		}

@@ -23,7 +23,7 @@ func (s *System) Forget(text string, useless func(at Local, message Event) bool)
 	if s.discipline != Persistent {
 		return
 	}
-	s.Assumptions = append(s.Assumptions, text)
+	s.core.Assumptions = append(s.core.Assumptions, text)
 	who := fmt.Sprintf("the rule %q", text)
 	net.useless = func(n *nodePart, v *automata.Value) bool {
 		defer automata.Blame(who)
@@ -50,7 +50,7 @@ func (s *System) Widen(text string, standIns func(message Event) []Event) {
 	}
 	net, ok := s.network.(*datagram)
 	s.require(ok && net.useless != nil && net.standIns == nil, "Widen must be called once, after Forget")
-	s.Assumptions = append(s.Assumptions, text)
+	s.core.Assumptions = append(s.core.Assumptions, text)
 	net.standIns = blamed(text, standIns)
 }
 
@@ -102,7 +102,7 @@ type ledger struct {
 }
 
 func (l *ledger) Boot(s *automata.Step) {
-	for _, b := range l.site.system.Budgets {
+	for _, b := range l.site.system.core.Budgets {
 		l.left = append(l.left, b.Count)
 	}
 	l.announce(s)
@@ -114,7 +114,7 @@ func (l *ledger) Receive(item automata.Item, s *automata.Step) {
 	}
 	kind := Kind(item.N)
 	l.away += one(kind == Move || kind == Disconnect) - one(kind == Join || kind == Reconnect)
-	for i, b := range l.site.system.Budgets {
+	for i, b := range l.site.system.core.Budgets {
 		l.left[i] -= one(b.Kinds.Has(kind))
 	}
 	l.announce(s)
@@ -122,8 +122,8 @@ func (l *ledger) Receive(item automata.Item, s *automata.Step) {
 
 func (l *ledger) announce(s *automata.Step) {
 	sys := l.site.system
-	over := ^sys.Faults
-	for i, b := range sys.Budgets {
+	over := ^sys.core.Faults
+	for i, b := range sys.core.Budgets {
 		if l.left[i] <= 0 {
 			over |= b.Kinds
 		}

@@ -29,11 +29,11 @@ func (s *System) Graph(edges []Edge) {
 	g := graph{neighbours: map[ID]idSet{}}
 	for _, e := range edges {
 		a, b := g.neighbours[s.site(e.A).id], g.neighbours[s.site(e.B).id]
-		s.require(e.A != e.B, "an edge joins %s to itself", s.Name(int(e.A)))
+		s.require(e.A != e.B, "an edge joins %s to itself", s.core.Name(int(e.A)))
 		a.put(e.B, true)
 		b.put(e.A, true)
 		g.neighbours[e.A], g.neighbours[e.B] = a, b
-		s.Links = append(s.Links, [2]int{int(e.A), int(e.B)})
+		s.core.Links = append(s.core.Links, [2]int{int(e.A), int(e.B)})
 	}
 	s.connect(g, FIFO)
 }
@@ -56,7 +56,7 @@ func (g graph) enabled(n *nodePart, actions []automata.Action) []automata.Action
 			actions = append(actions, automata.Action{Kind: LinkRecover, Peer: int32(peer)})
 		}
 	}
-	if n.site.system.Faults.Has(LinkFail) {
+	if n.site.system.core.Faults.Has(LinkFail) {
 		for _, peer := range g.neighbours[n.site.id] {
 			if peer > n.site.id && !n.cut.has(peer) && (n.can(LinkFail) || n.site.system.sites[peer].can.Has(LinkFail)) {
 				actions = append(actions, automata.Action{Kind: LinkFail, Peer: int32(peer)})

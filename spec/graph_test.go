@@ -8,6 +8,7 @@ import (
 	"github.com/roamcheck/roamcheck"
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 // A greeter says hello to its peer when its client calls, and checks that notices alternate.
@@ -132,7 +133,7 @@ func TestGraphRefusesASendToAStranger(t *testing.T) {
 
 func playGreeters(t *testing.T, steps string) *traces.Trace {
 	t.Helper()
-	script, err := traces.ReadScript("script", strings.NewReader("model greeters\n"+steps))
+	script, err := replay.ReadScript("script", strings.NewReader("model greeters\n"+steps))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,7 +35,7 @@ func (s *System) Linearizable(model porcupine.Model, operations func(Observation
 	judge := func(p automata.Part, verbose bool) verdict {
 		return rules.judge(watcherOf(p).monitor.(*history).operations, verbose)
 	}
-	index := len(s.Properties)
+	index := len(s.core.Properties)
 	s.watch(automata.Property{
 		Name: name, Claim: "every history is linearizable", Costly: true, Final: true,
 		Weigh:   func(p automata.Part) int { return judge(p, false).measure },
@@ -44,8 +44,8 @@ func (s *System) Linearizable(model porcupine.Model, operations func(Observation
 	}, func(w *watcher) { w.monitor = &history{rules: rules} })
 	s.late = append(s.late, func() {
 		if s.requests != nil && *s.requests == Endless &&
-			!slices.ContainsFunc(s.Budgets, func(b automata.Budget) bool { return b.Kinds.Has(Request) }) {
-			s.Properties[index].Endless = "a search of histories needs a finite budget: set requests to a number"
+			!slices.ContainsFunc(s.core.Budgets, func(b automata.Budget) bool { return b.Kinds.Has(Request) }) {
+			s.core.Properties[index].Endless = "a search of histories needs a finite budget: set requests to a number"
 		}
 	})
 }
@@ -99,5 +99,5 @@ func (h *history) Observe(o Observation) error {
 			break
 		}
 	}
-	panic(fmt.Sprintf("%s replied, but has no call open", h.rules.system.Name(int(o.Node))))
+	panic(fmt.Sprintf("%s replied, but has no call open", h.rules.system.core.Name(int(o.Node))))
 }

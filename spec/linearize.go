@@ -178,15 +178,15 @@ func (t *trial) describe(part []porcupine.Operation, info porcupine.Linearizatio
 	sys, m, stepsLeft := t.rules.system, t.guarded(), t.steps
 	for _, op := range part {
 		_, open := op.Output.(NoReply)
-		text := sys.Printer.Text(op.Input)
+		text := sys.core.Printer.Text(op.Input)
 		if open {
 			text += ", with no reply"
 		} else if describe := t.rules.model.DescribeOperation; describe != nil {
 			text = describe(op.Input, op.Output)
 		} else if op.Output != nil {
-			text += " → " + sys.Printer.Text(op.Output)
+			text += " → " + sys.core.Printer.Text(op.Output)
 		}
-		p.Operations = append(p.Operations, automata.Operation{Node: sys.Name(op.ClientId), Text: text, Call: op.Call, Return: op.Return, Open: open})
+		p.Operations = append(p.Operations, automata.Operation{Node: sys.core.Name(op.ClientId), Text: text, Call: op.Call, Return: op.Return, Open: open})
 	}
 	orders := slices.Concat(info.PartialLinearizations()...)
 	slices.SortFunc(orders, slices.Compare)
@@ -196,7 +196,7 @@ func (t *trial) describe(part []porcupine.Operation, info porcupine.Linearizatio
 		for _, i := range order {
 			t.steps = 1
 			_, state = m.Step(state, part[i].Input, part[i].Output)
-			text := sys.Printer.Text(state)
+			text := sys.core.Printer.Text(state)
 			if describe := t.rules.model.DescribeState; describe != nil {
 				text = describe(state)
 			}

@@ -28,7 +28,7 @@ const (
 // puts more messages than that on one link, and its result says if it met one.
 // Random runs ignore it.
 func (s *System) Capacity(messages int) {
-	s.system.Capacity = s.number("capacity", messages, messages, 1, defaultMax, false)
+	s.system.core.Capacity = s.number("capacity", messages, messages, 1, defaultMax, false)
 }
 
 // What an envelope holds.
@@ -71,7 +71,7 @@ func (in *inbox) add(sys *system, s *automata.Step, e envelope) {
 			e.value = (*in)[at-1].value // so that equal messages are one action
 		}
 	}
-	s.Full = s.Full || sys.Capacity > 0 && hi-lo >= sys.Capacity
+	s.Full = s.Full || sys.core.Capacity > 0 && hi-lo >= sys.core.Capacity
 	*in = slices.Insert(*in, at, e)
 }
 
@@ -105,14 +105,14 @@ func (in inbox) show(sys *system) (fields []canon.Field) {
 		_, hi = in.link(in[lo].from)
 		var texts []string
 		for _, e := range in[lo:hi] {
-			text := e.value.Text(&sys.System)
+			text := e.value.Text(&sys.core)
 			if e.tag == unreceived {
 				text = "unreceived " + text
 			}
 			texts = append(texts, text)
 		}
 		fields = append(fields, canon.Field{
-			Name: fmt.Sprintf("(from %s)", sys.Name(int(in[lo].from))), Text: strings.Join(texts, ", "),
+			Name: fmt.Sprintf("(from %s)", sys.core.Name(int(in[lo].from))), Text: strings.Join(texts, ", "),
 		})
 	}
 	return fields

@@ -37,22 +37,13 @@ type Table struct {
 // Settings gives values to parameters, as the flag --set does.
 type Settings = map[string]string
 
-// A Scale picks the defaults of the parameters.
-type Scale int
-
-// The scales: small enough to search, and large for random runs.
-const (
-	Small Scale = iota
-	Large
-)
-
 // A System collects the declarations of [Model.Build]. Unless another network
 // is declared, any node can send to any other on a reliable FIFO link.
 type System struct{ *system }
 
 type system struct {
-	automata.System
-	scale    Scale
+	core     automata.System // what the engines get
+	scale    automata.Scale
 	settings Settings
 	omit     []string
 
@@ -102,7 +93,7 @@ func (s *System) Nodes(prefix string, n int, construct Constructor) []ID {
 		ids[i] = s.node(fmt.Sprint(prefix, i), construct)
 		class[i] = int(ids[i])
 	}
-	s.Classes = append(s.Classes, class)
+	s.core.Classes = append(s.core.Classes, class)
 	return ids
 }
 
@@ -117,9 +108,9 @@ func (s *system) node(name string, construct Constructor) ID {
 }
 
 func (s *system) member(name, role string, part func() automata.Part) ID {
-	s.Members = append(s.Members, automata.Member{Name: name, Role: role, New: part})
+	s.core.Members = append(s.core.Members, automata.Member{Name: name, Role: role, New: part})
 	s.sites = append(s.sites, nil)
-	return ID(len(s.Members) - 1)
+	return ID(len(s.core.Members) - 1)
 }
 
 func (s *system) site(id ID) *site {
@@ -131,8 +122,13 @@ func (s *system) site(id ID) *site {
 // types that you cannot tag. Results list what was left out.
 func (s *System) Omit(fields ...string) { s.omit = append(s.omit, fields...) }
 
-// Compile builds the system that roamcheck's engines run.
-func (m Model) Compile(scale Scale, settings Settings) (_ *automata.System, err error) {
+func init() {
+	automata.Compile = func(model any, scale automata.Scale, settings Settings) (*automata.System, error) {
+		return model.(Model).compile(scale, settings)
+	}
+}
+
+func (m Model) compile(scale automata.Scale, settings Settings) (_ *automata.System, err error) {
 	if m.Build == nil {
 		return nil, errors.New("the model has no Build function")
 	}
@@ -145,10 +141,10 @@ func (m Model) Compile(scale Scale, settings Settings) (_ *automata.System, err 
 			err = fmt.Errorf("%s: Build panicked: %v", m.Name, r)
 		}
 	}()
-	s := &system{System: automata.System{Model: m.Name}, scale: scale, settings: settings}
+	s := &system{core: automata.System{Model: m.Name}, scale: scale, settings: settings}
 	m.Build(&System{s})
 	s.finish()
-	return &s.System, nil
+	return &s.core, nil
 }
 
 func (s *system) finish() {
@@ -161,14 +157,14 @@ func (s *system) finish() {
 	s.finishFaults()
 	s.finishGuards()
 	s.finishClasses()
-	s.Printer = canon.Printer{Schema: canon.NewSchema(s.omit...), Special: s.nameOf}
+	s.core.Printer = canon.Printer{Schema: canon.NewSchema(s.omit...), Special: s.nameOf}
 	named := map[string]bool{"": true}
-	for _, m := range s.Members {
+	for _, m := range s.core.Members {
 		s.require(!named[m.Name], "the node name %q is empty or used twice", m.Name)
 		named[m.Name] = true
 	}
-	s.require(len(s.Members) > 0, "it has no node")
-	declared := slices.Sorted(maps.Keys(s.Settings()))
+	s.require(len(s.core.Members) > 0, "it has no node")
+	declared := slices.Sorted(maps.Keys(s.core.Settings()))
 	for _, name := range slices.Sorted(maps.Keys(s.settings)) {
 		if !slices.Contains(declared, name) {
 			panic(buildError{suggest.Unknown("parameter", name, declared)})
@@ -184,6 +180,6 @@ func (s *system) nameOf(v reflect.Value) (string, bool) {
 	if ID(v.Int()) == None {
 		return "none", true
 	}
-	name := s.Name(int(v.Int()))
+	name := s.core.Name(int(v.Int()))
 	return name, name != ""
 }

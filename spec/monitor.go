@@ -38,7 +38,7 @@ var printedID = regexp.MustCompile(`node#-?\d+`)
 func (s *system) withNames(text string) string {
 	return printedID.ReplaceAllStringFunc(text, func(printed string) string {
 		id, _ := strconv.Atoi(printed[len("node#"):])
-		return s.Printer.Text(ID(id))
+		return s.core.Printer.Text(ID(id))
 	})
 }
 
@@ -107,7 +107,7 @@ func (w *watcher) Act(call *automata.Call) {
 func (w *watcher) Who(any) string { return "the monitor of " + w.site.name }
 
 func (w *watcher) Show() []canon.Field {
-	printer := w.site.system.Printer
+	printer := w.site.system.core.Printer
 	return append(printer.Fields("", w.monitor), printer.Fields("", w.meter)...)
 }
 

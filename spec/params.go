@@ -53,16 +53,16 @@ func (s *system) setting(name, check, fuzz string) string {
 	if value, ok := s.settings[name]; ok {
 		return strings.TrimSpace(value)
 	}
-	if s.scale == Large {
+	if s.scale == automata.Large {
 		return fuzz
 	}
 	return check
 }
 
 func (s *system) declare(p automata.Parameter) {
-	_, twice := s.Settings()[p.Name]
+	_, twice := s.core.Settings()[p.Name]
 	s.require(!twice, "the parameter %q is declared twice", p.Name)
-	s.Parameters = append(s.Parameters, p)
+	s.core.Parameters = append(s.core.Parameters, p)
 }
 
 func (s *system) number(name string, check, fuzz, least, most int, mayBeEndless bool) int {

@@ -9,9 +9,9 @@ import (
 )
 
 func (s *system) claim(p automata.Property) {
-	s.require(p.Name != "" && p.Name != automata.WellBehaved && !slices.Contains(s.PropertyNames(), p.Name),
+	s.require(p.Name != "" && p.Name != automata.WellBehaved && !slices.Contains(s.core.PropertyNames(), p.Name),
 		"the property name %q is empty or taken", p.Name)
-	s.Properties = append(s.Properties, p)
+	s.core.Properties = append(s.core.Properties, p)
 }
 
 func one(b bool) int {

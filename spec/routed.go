@@ -56,7 +56,7 @@ func (routed) move(n *nodePart, a automata.Action, s *automata.Step) {
 func (n *nodePart) choosePeer(s *automata.Step) ID {
 	sys := n.site.system
 	peer := ID(s.Choose(len(sys.sites)))
-	if at := sys.sites[peer]; at != nil && at.mobile || sys.Members[peer].Role == "clock" {
+	if at := sys.sites[peer]; at != nil && at.mobile || sys.core.Members[peer].Role == "clock" {
 		return n.site.id
 	}
 	return peer

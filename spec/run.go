@@ -36,7 +36,7 @@ type Run struct {
 // Start begins a run at the small defaults, but for the settings. The choices
 // answer those made at the start, such as the cell of each host; the rest are 0.
 func (m Model) Start(settings Settings, choices ...int) (*Run, error) {
-	sys, err := m.Compile(Small, settings)
+	sys, err := m.compile(automata.Small, settings)
 	if err != nil {
 		return nil, err
 	}

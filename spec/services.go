@@ -124,7 +124,7 @@ func (l *Lock) Linearizable() *Lock {
 			return true, held
 		},
 		Equal:             func(a, b any) bool { return slices.Equal(a.(claims), b.(claims)) },
-		DescribeOperation: func(input, _ any) string { return l.s.Printer.Text(input.(Observation).Event) },
+		DescribeOperation: func(input, _ any) string { return l.s.core.Printer.Text(input.(Observation).Event) },
 	}, func(o Observation) (input, output any) {
 		switch o.Event.(type) {
 		case Acquire:

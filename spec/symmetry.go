@@ -19,13 +19,13 @@ type Reorderer interface{ Reorder() }
 // finishClasses keeps the groups of nodes that the network treats alike.
 func (s *system) finishClasses() {
 	_, wired := s.network.(graph)
-	if wired || slices.ContainsFunc(s.Members, func(m automata.Member) bool { return m.Role == "address" }) {
-		s.Classes = nil
+	if wired || slices.ContainsFunc(s.core.Members, func(m automata.Member) bool { return m.Role == "address" }) {
+		s.core.Classes = nil
 	}
-	s.Classes = slices.DeleteFunc(s.Classes, func(class []int) bool {
+	s.core.Classes = slices.DeleteFunc(s.core.Classes, func(class []int) bool {
 		return len(class) < 2 || slices.ContainsFunc(class, func(id int) bool {
 			first, other := s.sites[class[0]], s.sites[id]
-			return s.Members[id].Role != s.Members[class[0]].Role || first.can != other.can || (first.client == nil) != (other.client == nil)
+			return s.core.Members[id].Role != s.core.Members[class[0]].Role || first.can != other.can || (first.client == nil) != (other.client == nil)
 		})
 	})
 }

@@ -32,10 +32,10 @@ func (s *System) Timed(t Timing) {
 	if t.MaxDelay > 0 {
 		delay = fmt.Sprintf("messages take at most %v", t.MaxDelay)
 	}
-	s.Assumptions = append(s.Assumptions, fmt.Sprintf("time passes in ticks of %v, %s, and clocks drift by at most %g%%", t.Tick, delay, 100*t.Drift))
+	s.core.Assumptions = append(s.core.Assumptions, fmt.Sprintf("time passes in ticks of %v, %s, and clocks drift by at most %g%%", t.Tick, delay, 100*t.Drift))
 	s.late = append(s.late, func() {
 		s.require(t.MaxDelay == 0 || s.discipline != Persistent, "persistent links cannot have a bound on delay")
-		s.member("time", "clock", func() automata.Part { return &clock{sys: &s.System} })
+		s.member("time", "clock", func() automata.Part { return &clock{sys: &s.core} })
 	})
 	s.guards = append(s.guards, guard{automata.KindsOf(Tick), func(parts []automata.Part, _ automata.Task) bool {
 		return !slices.ContainsFunc(parts, func(p automata.Part) bool {
@@ -142,7 +142,7 @@ func (ts timers) enabled(actions []automata.Action) []automata.Action {
 func (ts timers) show(sys *system) string {
 	var texts []string
 	for _, t := range ts {
-		text := t.value.Text(&sys.System)
+		text := t.value.Text(&sys.core)
 		if sys.timing != nil {
 			text += fmt.Sprintf(" in %d to %d ticks", t.earliest, t.latest)
 		}

@@ -122,12 +122,12 @@ func randomLinks(n, seed int) (links []Link) {
 
 // Nodes declares the topology's nodes, which must be the first of the system.
 func (t Topology) Nodes(s *System, construct Constructor) (ids []ID) {
-	s.require(len(s.Members) == 0, "the nodes of a topology must be declared before any other")
+	s.require(len(s.core.Members) == 0, "the nodes of a topology must be declared before any other")
 	var class []int
 	for i, name := range t.Names {
 		ids, class = append(ids, s.node(name, construct)), append(class, i)
 	}
-	s.Classes = append(s.Classes, class)
+	s.core.Classes = append(s.core.Classes, class)
 	return ids
 }
 

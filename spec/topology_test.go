@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -19,10 +21,11 @@ func (*bystander) Handle(spec.Context, spec.Event) {}
 
 // buildTopology returns the subgraph that the settings describe, and the settings as a trace records them.
 func buildTopology(settings spec.Settings) (t spec.Topology, recorded spec.Settings, err error) {
-	sys, err := spec.Model{Build: func(s *spec.System) {
+	model := spec.Model{Build: func(s *spec.System) {
 		t = s.Subgraph("used", s.Topology("path", "path", spec.Size{Check: 4, Min: 2}))
 		t.Nodes(s, func(spec.Context) spec.Node { return &bystander{} })
-	}}.Compile(spec.Small, settings)
+	}}
+	sys, err := engine.Compile(model, automata.Small, settings)
 	if err != nil {
 		return t, nil, err
 	}

@@ -54,8 +54,8 @@ func Read(r io.Reader) (*Trace, error) {
 		return nil, located(data, err)
 	}
 	switch {
-	case head.Format != formatName:
-		return nil, fmt.Errorf(`not a trace: "format" is %q, not %q`, head.Format, formatName)
+	case head.Format != FormatName:
+		return nil, fmt.Errorf(`not a trace: "format" is %q, not %q`, head.Format, FormatName)
 	case head.Version > FormatVersion:
 		return nil, fmt.Errorf("the trace has format version %d and this roamcheck reads up to %d: use a newer one", head.Version, FormatVersion)
 	case head.Version < 1:

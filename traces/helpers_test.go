@@ -11,6 +11,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
 )
@@ -97,7 +98,7 @@ func must[T any](v T, err error) T {
 }
 
 func record(model spec.Model, events ...spec.Action) *traces.Trace {
-	trace, ruling := traces.Record(must(model.Compile(spec.Small, nil)), "", automata.Schedule{Events: events, Loop: automata.NoLoop}, nil)
+	trace, ruling := engine.Record(must(engine.Compile(model, automata.Small, nil)), "", automata.Schedule{Events: events, Loop: automata.NoLoop}, nil)
 	if ruling.Misfit || ruling.Fault != nil {
 		panic(fmt.Sprintf("the run stopped after %d steps: %s", ruling.Steps, ruling.Reason))
 	}

@@ -67,7 +67,7 @@ func (t *Trace) WriteHTML(w io.Writer) (err error) {
 			step.Kind, step.Node, step.Fault = e.Kind.String(), e.Node, t.Steps[i-1].disturbs()
 		}
 		for _, n := range t.notes(i) {
-			step.Lines = append(step.Lines, viewLine{string(n.Kind), sentence(n)})
+			step.Lines = append(step.Lines, viewLine{string(n.Kind), n.String()})
 		}
 		v.Steps = append(v.Steps, step)
 	}

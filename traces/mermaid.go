@@ -40,7 +40,7 @@ func (t *Trace) WriteMermaid(w io.Writer) error {
 			case arrow:
 				line("%s->>%s: %s", ids[m.From], ids[m.To], mermaidText(fmt.Sprintf("%d. %s (sent at %d)", step, m.Text, m.Sent)))
 			case n.Kind != spec.Sent:
-				line("Note over %s: %s", ids[n.Node], mermaidText(fmt.Sprintf("%d. %s", step, sentence(n))))
+				line("Note over %s: %s", ids[n.Node], mermaidText(fmt.Sprintf("%d. %s", step, n.String())))
 			}
 		}
 	}

@@ -55,7 +55,7 @@ func (t *Trace) WriteShiViz(w io.Writer) error {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(out, "%s %s %d. %s\n", host, stamp, step, plain.Line(sentence(n)))
+			fmt.Fprintf(out, "%s %s %d. %s\n", host, stamp, step, plain.Line(n.String()))
 		}
 	}
 	return out.Flush()

@@ -95,7 +95,7 @@ func (t *Trace) tellStep(w *teller, step int) {
 		case n.Kind == spec.Called, n.Kind == spec.Emitted:
 			look = []color.Attribute{color.FgCyan}
 		}
-		w.line(fmt.Sprintf("%6s %s", label, sentence(n)), look...)
+		w.line(fmt.Sprintf("%6s %s", label, n.String()), look...)
 		label = ""
 	}
 }
@@ -179,27 +179,4 @@ func (t *Trace) notes(step int) []spec.Note {
 		return []spec.Note{{Kind: spec.Did, Node: e.Node, Text: "takes the step " + e.String()}}
 	}
 	return notes
-}
-
-func sentence(n spec.Note) string {
-	switch n.Kind {
-	case spec.Sent:
-		return fmt.Sprintf("%s sends %s to %s", n.Node, n.Text, n.Peer)
-	case spec.Received:
-		return fmt.Sprintf("%s receives %s from %s", n.Node, n.Text, n.Peer)
-	case spec.Lost:
-		return fmt.Sprintf("%s from %s never reaches %s", n.Text, n.Peer, n.Node)
-	case spec.Called:
-		return fmt.Sprintf("%s's client calls %s", n.Node, n.Text)
-	case spec.Emitted:
-		return fmt.Sprintf("%s reports %s", n.Node, n.Text)
-	}
-	return n.Node + " " + n.Text
-}
-
-func sentences(notes []spec.Note) (told []string) {
-	for _, n := range notes {
-		told = append(told, sentence(n))
-	}
-	return told
 }

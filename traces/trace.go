@@ -1,6 +1,7 @@
-// Package traces stores, replays and renders runs of a model.
+// Package traces stores and renders runs of a model.
 //
-// A trace is self-contained: it can be shown without the model's code.
+// A trace is self-contained: it can be shown without the model's code. Package
+// [github.com/roamcheck/roamcheck/traces/replay] runs one again.
 package traces
 
 import (
@@ -10,7 +11,7 @@ import (
 
 // The format that this package writes.
 const (
-	formatName    = "roamcheck-trace"
+	FormatName    = "roamcheck-trace"
 	FormatVersion = 1
 )
 
@@ -75,15 +76,4 @@ type Change struct {
 	Field string `json:"field"`
 	From  string `json:"from,omitempty"`
 	To    string `json:"to,omitempty"`
-}
-
-func (t *Trace) schedule() automata.Schedule {
-	run := automata.Schedule{Boot: t.Start.Choices, Loop: automata.NoLoop}
-	if t.Loop != nil {
-		run.Loop = *t.Loop
-	}
-	for _, step := range t.Steps {
-		run.Events = append(run.Events, step.Event)
-	}
-	return run
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/roamcheck/roamcheck"
 	"github.com/roamcheck/roamcheck/fuzz"
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -81,7 +82,7 @@ func (c Case) options(seed uint64) []roamcheck.Option {
 // endless if that is. A value that the model refuses leaves the default in place.
 func Settings(model spec.Model, most int) *rapid.Generator[spec.Settings] {
 	return rapid.Custom(func(t *rapid.T) spec.Settings {
-		sys, err := model.Compile(spec.Large, nil)
+		sys, err := engine.Compile(model, automata.Large, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -90,7 +91,7 @@ func Settings(model spec.Model, most int) *rapid.Generator[spec.Settings] {
 		for i := 0; i < len(sys.Parameters); i++ { // one value may decide which others are declared
 			p, next := sys.Parameters[i], maps.Clone(settings)
 			next[p.Name] = rapid.SampledFrom(values(p, most)).Draw(t, p.Name)
-			if accepted, err := model.Compile(spec.Large, next); err == nil {
+			if accepted, err := engine.Compile(model, automata.Large, next); err == nil {
 				sys, settings = accepted, next
 			}
 		}

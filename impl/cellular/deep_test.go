@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/roamcheck/roamcheck"
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -22,7 +24,7 @@ const (
 func proves(t *testing.T, m spec.Model, sizes ...string) {
 	for _, settings := range sizes {
 		t.Run(settings, func(t *testing.T) {
-			sys, err := m.Compile(spec.Small, parse(settings))
+			sys, err := engine.Compile(m, automata.Small, parse(settings))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/roamcheck/roamcheck"
 	"github.com/roamcheck/roamcheck/spec"
-	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 // with turns settings, written as on the command line, into options.
@@ -29,7 +29,7 @@ func TestFigures(t *testing.T) {
 		"figure2.txt": {"find": 5, "object": 2},
 		"figure3.txt": {"ask": 3, "transfer": 1, "news": 2, "invalidate": 7, "packet": 4, "ack": 4},
 	} {
-		script, err := traces.LoadScript(filepath.Join("testdata", file))
+		script, err := replay.LoadScript(filepath.Join("testdata", file))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -17,7 +17,7 @@ import (
 	"strings"
 
 	"github.com/roamcheck/roamcheck/internal/plain"
-	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 var (
@@ -129,11 +129,11 @@ func (s subject) spawn(program, trial string) (r result, err error) {
 		return r, errors.New("the property did not fail")
 	}
 	if s.mutated && r.Trace != nil {
-		replay, err := r.Trace.Replay(s.find())
+		again, err := replay.Trace(r.Trace, s.find())
 		if err != nil {
 			return r, err
 		}
-		if replay.Outcome == traces.Reproduced {
+		if again.Outcome == replay.Reproduced {
 			return result{}, errors.New("the trace fails without the edit too")
 		}
 	}

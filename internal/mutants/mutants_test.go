@@ -6,7 +6,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/impl"
 	"github.com/roamcheck/roamcheck/internal/automata"
-	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/internal/engine"
 )
 
 func TestEveryEditStillFits(t *testing.T) {
@@ -40,8 +40,8 @@ func TestEveryPropertyHasSomethingToCatch(t *testing.T) {
 		if m.Breaks != "" {
 			continue
 		}
-		for _, scale := range []spec.Scale{spec.Small, spec.Large} {
-			sys, err := m.Compile(scale, nil)
+		for _, scale := range []automata.Scale{automata.Small, automata.Large} {
+			sys, err := engine.Compile(m, scale, nil)
 			if err != nil {
 				t.Fatal(err)
 			}

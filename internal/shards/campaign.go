@@ -11,6 +11,9 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/fuzz"
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
+	"github.com/roamcheck/roamcheck/internal/results"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -92,11 +95,11 @@ func (c *Campaign) Gaps() (gaps []string) {
 
 // Check returns the result of a model's search, which is incomplete if its shard is missing.
 func (c *Campaign) Check(m spec.Model) (*checker.Result, error) {
-	sys, err := m.Compile(spec.Small, c.Settings)
+	sys, err := engine.Compile(m, automata.Small, c.Settings)
 	if err != nil {
 		return nil, err
 	}
-	blank, _, err := checker.NewResult(sys, checker.ModeCheck, c.Properties)
+	blank, _, err := results.New(sys, checker.ModeCheck, c.Properties)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +108,7 @@ func (c *Campaign) Check(m spec.Model) (*checker.Result, error) {
 		for _, finding := range blank.Properties {
 			finding.Reason = c.missing(c.Searcher(m))
 		}
-		blank.Conclude(0)
+		results.Conclude(blank, 0)
 		return blank, nil
 	}
 	r := f.Checks[m.Name]

@@ -17,6 +17,7 @@ import (
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/fuzz"
 	"github.com/roamcheck/roamcheck/internal/files"
+	"github.com/roamcheck/roamcheck/internal/results"
 	"github.com/roamcheck/roamcheck/internal/version"
 	"github.com/roamcheck/roamcheck/traces"
 )
@@ -52,11 +53,11 @@ func New(plan Plan, shard int) *File {
 }
 
 func (f *File) results() []*checker.Result {
-	results := slices.Collect(maps.Values(f.Checks))
+	all := slices.Collect(maps.Values(f.Checks))
 	for _, share := range f.Shares {
-		results = append(results, cmp.Or(share, &fuzz.Share{}).Result)
+		all = append(all, cmp.Or(share, &fuzz.Share{}).Result)
 	}
-	return results
+	return all
 }
 
 // Save writes the file in one step and returns its path. It replaces that of an
@@ -132,7 +133,7 @@ func (f *File) validate() error {
 			}
 		}
 		stated := *r
-		if stated.Conclude(0); stated.Verdict != r.Verdict {
+		if results.Conclude(&stated, 0); stated.Verdict != r.Verdict {
 			return fmt.Errorf("the verdict on %s is %q, but its properties make it %q", r.Model, r.Verdict, stated.Verdict)
 		}
 	}
@@ -152,7 +153,7 @@ func (f *File) restore(finding *checker.Finding) error {
 	}
 	trace, err := traces.Read(bytes.NewReader(text))
 	if err == nil {
-		finding.Attach(trace)
+		results.Attach(finding, trace)
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-package traces
+package replay
 
 import (
 	"errors"
@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/internal/suggest"
 	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/traces"
 )
 
 // ErrUnexpected is in the error of a script whose step did not print an expected line.
@@ -19,8 +21,8 @@ const longestSettling = 100_000 // deliveries
 // Run plays the script on a model, and returns its trace. That is a violation if
 // the run breaks a property that a finite run can break, and then ends there. With
 // [ErrUnexpected] comes the trace so far. Any other error means a bad script.
-func (s *Script) Run(model spec.Model) (*Trace, error) {
-	sys, err := model.Compile(spec.Small, s.Settings)
+func (s *Script) Run(model spec.Model) (*traces.Trace, error) {
+	sys, err := engine.Compile(model, automata.Small, s.Settings)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}
@@ -60,7 +62,7 @@ func (c command) missing(printed []string) (line, bool) {
 }
 
 // judgeScript records a run up to its earliest violation, if it has one.
-func judgeScript(sys *automata.System, run automata.Schedule) (*Trace, error) {
+func judgeScript(sys *automata.System, run automata.Schedule) (*traces.Trace, error) {
 	broken, steps := "", len(run.Events)+1
 	for _, p := range append(slices.Clone(sys.Properties), automata.Property{Name: automata.WellBehaved}) {
 		if p.Form != automata.Always && p.Form != automata.Bound {
@@ -74,7 +76,7 @@ func judgeScript(sys *automata.System, run automata.Schedule) (*Trace, error) {
 			broken, steps = p.Name, r.Steps
 		}
 	}
-	trace, _ := Record(sys, broken, run, nil)
+	trace, _ := engine.Record(sys, broken, run, nil)
 	if !trace.Violation {
 		trace.Summary = "the script's run breaks no invariant, monitor or bound"
 	}
@@ -168,4 +170,11 @@ func (p *player) show(node string) error {
 		}
 	}
 	return suggest.Unknown("node", node, names)
+}
+
+func sentences(notes []spec.Note) (told []string) {
+	for _, n := range notes {
+		told = append(told, n.String())
+	}
+	return told
 }

@@ -1,11 +1,14 @@
-package traces
+// Package replay takes a model through given steps: those of a trace, or of a script.
+package replay
 
 import (
 	"fmt"
 	"strings"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/traces"
 )
 
 // An Outcome says how a replay ended.
@@ -18,21 +21,21 @@ const (
 	Diverged   Outcome = "diverged"   // some step is no longer possible
 )
 
-// A Replay is a trace as it ran on today's code.
-type Replay struct {
+// A Result is a trace as it ran on today's code.
+type Result struct {
 	Outcome Outcome
 	// Reason is the violation, or why there was none.
 	Reason string
 	// Trace holds the steps that were taken.
-	Trace *Trace
+	Trace *traces.Trace
 }
 
-// Replay runs the trace's events on a model. Each handler runs once, on the
+// Trace runs a trace's events on a model. Each handler runs once, on the
 // caller's goroutine, so a debugger can follow it; only a trace of a fault in the
 // code itself runs them under the checks of a search. A fault met on the way
 // counts as reproduced.
-func (t *Trace) Replay(model spec.Model) (*Replay, error) {
-	sys, err := model.Compile(spec.Small, t.Parameters)
+func Trace(t *traces.Trace, model spec.Model) (*Result, error) {
+	sys, err := engine.Compile(model, automata.Small, t.Parameters)
 	if err != nil {
 		return nil, err
 	}
@@ -42,10 +45,10 @@ func (t *Trace) Replay(model spec.Model) (*Replay, error) {
 	} else if _, err := sys.Named(t.Property); err != nil && t.Property != "" {
 		return nil, err
 	}
-	run := t.schedule()
-	again, ruling := Record(sys, t.Property, run, memo)
+	run := schedule(t)
+	again, ruling := engine.Record(sys, t.Property, run, memo)
 	if memo != nil && ruling.Fault == nil && memo.Recheck() {
-		again, ruling = Record(sys, t.Property, run, memo)
+		again, ruling = engine.Record(sys, t.Property, run, memo)
 	}
 	switch {
 	case ruling.Fault != nil && ruling.Fault.Refused:
@@ -54,12 +57,12 @@ func (t *Trace) Replay(model spec.Model) (*Replay, error) {
 		again.Property, again.Violation = automata.WellBehaved, true
 	case ruling.Misfit:
 		again.Summary = misfit(sys, t.Property, run, ruling.Steps)
-		return &Replay{Diverged, again.Summary, again}, nil
+		return &Result{Diverged, again.Summary, again}, nil
 	case !ruling.Violated:
 		again.Summary = strings.TrimSuffix(fmt.Sprintf("all %d steps ran and nothing was violated: %s", len(t.Steps), ruling.Reason), ": ")
-		return &Replay{Gone, again.Summary, again}, nil
+		return &Result{Gone, again.Summary, again}, nil
 	}
-	return &Replay{Reproduced, ruling.Reason, again}, nil
+	return &Result{Reproduced, ruling.Reason, again}, nil
 }
 
 // misfit says why a step cannot be taken, by what its node can do instead.
@@ -78,4 +81,15 @@ func misfit(sys *automata.System, property string, run automata.Schedule, step i
 		instead = "the steps open to " + wanted.Node + " are " + strings.Join(possible, ", ")
 	}
 	return fmt.Sprintf("step %d, %q, no longer fits: there %s", step+1, wanted.String(), instead)
+}
+
+func schedule(t *traces.Trace) automata.Schedule {
+	run := automata.Schedule{Boot: t.Start.Choices, Loop: automata.NoLoop}
+	if t.Loop != nil {
+		run.Loop = *t.Loop
+	}
+	for _, step := range t.Steps {
+		run.Events = append(run.Events, step.Event)
+	}
+	return run
 }

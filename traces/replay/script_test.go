@@ -1,4 +1,4 @@
-package traces_test
+package replay_test
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
+	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
 // A gambler grants at once. On a throw of 1 it tells the other node, and on a 2 it panics.
@@ -32,7 +33,7 @@ var gamblers = spec.Model{Name: "gamblers", Build: func(s *spec.System) {
 }}
 
 func runScript(text string) (*traces.Trace, error) {
-	script, err := traces.ReadScript("s.txt", strings.NewReader(text))
+	script, err := replay.ReadScript("s.txt", strings.NewReader(text))
 	if err != nil {
 		return nil, err
 	}
@@ -43,27 +44,27 @@ func TestScriptGivesATraceThatReplays(t *testing.T) {
 	for _, c := range []struct {
 		steps, property string
 		length          int
-		outcome         traces.Outcome
+		outcome         replay.Outcome
 	}{
 		{"start choosing 0 1\r\n# a comment\r\nrequest at n0:  Acquire choosing 1\r\n\tn0 sends \"two\" to n1\r\n" +
-			"settle \"one\r\nshow n1\r\n  heard = 11\r\nsettle\r\nshow n1\r\n  heard = 12", "", 3, traces.Gone},
-		{"request at n0: Acquire\nrequest at n1: Acquire\nfollow-up at n0: Release", "mutual-exclusion", 2, traces.Reproduced},
-		{"request at n0: Acquire choosing 2\nsettle", "well-behaved-code", 1, traces.Reproduced},
+			"settle \"one\r\nshow n1\r\n  heard = 11\r\nsettle\r\nshow n1\r\n  heard = 12", "", 3, replay.Gone},
+		{"request at n0: Acquire\nrequest at n1: Acquire\nfollow-up at n0: Release", "mutual-exclusion", 2, replay.Reproduced},
+		{"request at n0: Acquire choosing 2\nsettle", "well-behaved-code", 1, replay.Reproduced},
 	} {
 		trace, err := runScript("model gamblers\n" + c.steps)
 		if err != nil {
 			t.Fatal(err)
 		}
-		replay, err := trace.Replay(gamblers)
-		if err != nil || trace.Property != c.property || len(trace.Steps) != c.length || replay.Outcome != c.outcome {
-			t.Errorf("replay = %+v, %v of\n%s", replay, err, trace.Story())
+		again, err := replay.Trace(trace, gamblers)
+		if err != nil || trace.Property != c.property || len(trace.Steps) != c.length || again.Outcome != c.outcome {
+			t.Errorf("replay = %+v, %v of\n%s", again, err, trace.Story())
 		}
 	}
 }
 
 func TestScriptExpectsLinesInOrder(t *testing.T) {
 	trace, err := runScript("model gamblers\nrequest at n0: Acquire choosing 1\n n0 sends \"two\" to n1\n n0 sends \"one\" to n1\nsettle")
-	if !errors.Is(err, traces.ErrUnexpected) || !strings.Contains(err.Error(), "line 4") || len(trace.Steps) != 1 {
+	if !errors.Is(err, replay.ErrUnexpected) || !strings.Contains(err.Error(), "line 4") || len(trace.Steps) != 1 {
 		t.Errorf("got %v", err)
 	}
 }

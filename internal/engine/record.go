@@ -1,4 +1,4 @@
-package traces
+package engine
 
 import (
 	"slices"
@@ -7,18 +7,19 @@ import (
 
 	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/internal/version"
+	"github.com/roamcheck/roamcheck/traces"
 )
 
 // Record plays a schedule, rules on the property, and returns the run up to the
 // ruling. It is how the engines make a trace, so nothing is reported that was not
 // replayed. With no memo the handlers run on live objects, once each.
-func Record(sys *automata.System, property string, run automata.Schedule, memo *automata.Memo) (*Trace, automata.Ruling) {
-	t := &Trace{
-		Format: formatName, Version: FormatVersion, Roamcheck: version.String(), Model: sys.Model, Parameters: sys.Settings(),
-		Property: property, Assumptions: slices.Clone(sys.Assumptions), Steps: []Step{},
+func Record(sys *automata.System, property string, run automata.Schedule, memo *automata.Memo) (*traces.Trace, automata.Ruling) {
+	t := &traces.Trace{
+		Format: traces.FormatName, Version: traces.FormatVersion, Roamcheck: version.String(), Model: sys.Model, Parameters: sys.Settings(),
+		Property: property, Assumptions: slices.Clone(sys.Assumptions), Steps: []traces.Step{},
 	}
 	for _, m := range sys.Members {
-		t.Nodes = append(t.Nodes, Node{m.Name, m.Role})
+		t.Nodes = append(t.Nodes, traces.Node{Name: m.Name, Role: m.Role})
 	}
 	for _, link := range sys.Links {
 		t.Links = append(t.Links, [2]string{sys.Name(link[0]), sys.Name(link[1])})
@@ -32,19 +33,19 @@ func Record(sys *automata.System, property string, run automata.Schedule, memo *
 	w.Step.Narrating = true
 	states, booted := make([]map[string]string, len(sys.Members)), false
 	ruling := automata.Judge(w, property, run, func() {
-		effects := Effects{Notes: w.Step.Notes}
+		effects := traces.Effects{Notes: w.Step.Notes}
 		for part := range states {
 			if !booted || w.Touched(part) {
 				effects.Changes = append(effects.Changes, observe(w, part, &states[part])...)
 			}
 		}
 		if !booted {
-			t.Start, booted = Start{slices.Clone(w.Choices), effects}, true
+			t.Start, booted = traces.Start{Choices: slices.Clone(w.Choices), Effects: effects}, true
 			return
 		}
 		event := run.Events[len(t.Steps)]
 		event.Choices = slices.Clone(w.Choices)
-		t.Steps = append(t.Steps, Step{event, effects})
+		t.Steps = append(t.Steps, traces.Step{Event: event, Effects: effects})
 	})
 	t.Violation, t.Summary, t.History = ruling.Violated, ruling.Reason, ruling.History
 	if run.Loop != automata.NoLoop && len(t.Steps) == len(run.Events) {
@@ -54,7 +55,7 @@ func Record(sys *automata.System, property string, run automata.Schedule, memo *
 }
 
 // observe updates what is known of a part's state, and returns the changes.
-func observe(w *automata.World, part int, known *map[string]string) []Change {
+func observe(w *automata.World, part int, known *map[string]string) []traces.Change {
 	now := map[string]string{}
 	for _, f := range w.Parts[part].Show() {
 		for now[f.Name] != "" { // a field hidden by another of the same name
@@ -75,7 +76,7 @@ func observe(w *automata.World, part int, known *map[string]string) []Change {
 type differ struct {
 	node    string
 	step    cmp.PathStep
-	changes []Change
+	changes []traces.Change
 }
 
 func (d *differ) PushStep(step cmp.PathStep) { d.step = step }
@@ -86,7 +87,7 @@ func (d *differ) Report(result cmp.Result) {
 	if !ok || result.Equal() {
 		return
 	}
-	change := Change{Node: d.node, Field: entry.Key().String()}
+	change := traces.Change{Node: d.node, Field: entry.Key().String()}
 	from, to := entry.Values()
 	if from.IsValid() {
 		change.From = from.String()

@@ -1,4 +1,4 @@
-package checker
+package results
 
 import (
 	"fmt"
@@ -30,21 +30,6 @@ func (r *Result) Happenings() string {
 		counts = append(counts, kind+" "+humanize.Comma(r.Events[kind]))
 	}
 	return strings.Join(counts, ", ")
-}
-
-// Arguments returns those of the command that repeats the result.
-func (r *Result) Arguments() []string {
-	args := []string{string(r.Mode), r.Model}
-	for _, setting := range r.Settings() {
-		args = append(args, "--set", setting)
-	}
-	if r.Mode == ModeFuzz {
-		args = append(args, "--seed", fmt.Sprint(r.Seed), "--runs", fmt.Sprint(r.Planned))
-	}
-	if r.Shard != "" {
-		args = append(args, "--shard", r.Shard)
-	}
-	return args
 }
 
 // Detail says in a line what stands behind the verdict.
