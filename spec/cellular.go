@@ -55,7 +55,7 @@ func (s *System) Cellular(stations, hosts []ID) {
 	}
 	instant := s.Choice("uplinks", "slow", "slow", "instant") == "instant"
 	if instant {
-		s.Assumptions = append(s.Assumptions, "what a host sends is handled before anything else happens")
+		s.core.Assumptions = append(s.core.Assumptions, "what a host sends is handled before anything else happens")
 	}
 	s.connect(cellular{stations: slices.Clone(stations), instant: instant}, FIFO)
 }
