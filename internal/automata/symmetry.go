@@ -44,7 +44,7 @@ type Renaming struct {
 // NewRenaming returns the renaming of what a memo has interned.
 func NewRenaming(m *Memo, swap Swap) *Renaming {
 	r := &Renaming{Swap: swap, memo: m, atoms: map[canon.Atom]canon.Atom{}}
-	r.users = canon.Copier{Schema: m.copier.Schema, Rename: swap.Of, Replace: r.static}
+	r.users = canon.Copier{Schema: m.copier.Schema, Rename: swap.Of, Renumber: swap.rank, Replace: r.static}
 	r.parts = canon.Copier{Schema: m.copier.Schema, Rename: swap.Of, Replace: r.atom, Tree: true}
 	return r
 }
