@@ -65,6 +65,37 @@ func TestCountersThatGrowForEverAreFinite(t *testing.T) {
 
 type wrapped struct{ spec.Context }
 
+// A peeker makes a gap of three, and then looks across it without keeping what it raised.
+type peeker struct {
+	ahead   spec.Counter
+	lead    int
+	crossed bool
+}
+
+func (p *peeker) Handle(ctx spec.Context, event spec.Event) {
+	if w := (wrapped{ctx}); p.lead == 3 {
+		p.crossed = p.ahead == spec.Counter{}.Next(w).Next(w).Next(w)
+		return
+	}
+	p.ahead, p.lead = p.ahead.Next(ctx), p.lead+1
+	ctx.SetTimer(0, event)
+}
+
+func TestLeapIsSeenThroughAWrappedContext(t *testing.T) {
+	refuted(t, func(s *spec.System) {
+		s.Node("a", func(ctx spec.Context) spec.Node {
+			ctx.SetTimer(0, tick{})
+			return &peeker{}
+		})
+		toy.Never(s, func(s spec.State) bool { return s.Node(0).Node().(*peeker).crossed })
+	}, "raised more than 2 times")
+}
+
+// An opaque context keeps raises from the one that it wraps.
+type opaque struct{ spec.Context }
+
+func (opaque) CancelTimer(spec.Event) {}
+
 // A leaper raises one counter far, and then another three times in a step, unseen by its context.
 type leaper struct{ ahead, behind spec.Counter }
 
@@ -75,7 +106,7 @@ func (l *leaper) Handle(ctx spec.Context, event spec.Event) {
 		ctx.SetTimer(0, tock{})
 	}
 	for range 3 {
-		*counter = counter.Next(wrapped{ctx})
+		*counter = counter.Next(opaque{ctx})
 	}
 }
 

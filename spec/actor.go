@@ -84,8 +84,15 @@ func (c *context) Send(to ID, message Event) {
 	c.do(automata.Send, to, 0, message)
 }
 
-func (c *context) Emit(output Event)       { c.do(automata.Emit, None, 0, output) }
-func (c *context) CancelTimer(timer Event) { c.do(automata.CancelTimer, None, 0, timer) }
+func (c *context) Emit(output Event) { c.do(automata.Emit, None, 0, output) }
+
+func (c *context) CancelTimer(timer Event) {
+	if r, ok := timer.(raise); ok {
+		c.permit(r)
+	} else {
+		c.do(automata.CancelTimer, None, 0, timer)
+	}
+}
 
 func (c *context) SetTimer(delay time.Duration, timer Event) {
 	if c.actor.site.system.timing == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/internal/canon"
+	"github.com/roamcheck/roamcheck/internal/plain"
 )
 
 // A Counter is a term, version or epoch: a number that is only raised and
@@ -22,18 +23,28 @@ func CounterOf(node ID) Counter { return Counter{automata.Origin(int(node) + 1)}
 
 // Next returns the counter after c. One step may raise a counter at most twice,
 // or once if it comes from [CounterOf]. Before the first step there is no limit.
+// A property passes a nil context, and must itself keep to the limit.
 func (c Counter) Next(ctx Context) Counter {
-	if checked, ok := ctx.(*context); ok && checked.live().Tag != inputBoot {
-		chain := 0
-		for slices.Contains(checked.raised, c.n-canon.Rank(chain)) {
-			chain++
-		}
-		if canon.Rank(chain+1) >= automata.Exact(c.n) {
-			panic(fmt.Sprintf("a Counter was raised more than %d times in one step", chain))
-		}
-		checked.raised = append(checked.raised, c.n+1)
+	if ctx != nil {
+		ctx.CancelTimer(raise{c.n})
 	}
 	return Counter{c.n + 1}
+}
+
+// A raise is a timer that is never set. To cancel it does nothing on a real
+// network, and tells a checked context of the raise through any that wraps it.
+type raise struct{ from canon.Rank }
+
+// permit panics if a step raises a counter by more than its rank can show.
+func (c *context) permit(r raise) {
+	chain := 0
+	for slices.Contains(c.raised, r.from-canon.Rank(chain)) {
+		chain++
+	}
+	if c.live().Tag != inputBoot && canon.Rank(chain+1) >= automata.Exact(r.from) {
+		panic(fmt.Sprintf("a Counter was raised more than %s in one step", plain.Count(chain, "time")))
+	}
+	c.raised = append(c.raised, r.from+1)
 }
 
 // Compare returns -1, 0 or +1 as c is below, equal to or above d.

@@ -6,11 +6,8 @@ import (
 	"github.com/roamcheck/roamcheck/internal/automata"
 )
 
-// itemPrompt has a station read an instant uplink.
-const itemPrompt = itemOver + 1
-
-// prompt keeps one prompt behind all that a host has sent in this step. So a
-// station never answers a host without knowing that it has left.
+// prompt has a station read an instant uplink. The prompt stays behind all that
+// the host sends in this step, so the station knows in time if the host has left.
 func (c cellular) prompt(n *nodePart, s *automata.Step) {
 	if c.instant && n.site.mobile {
 		prompt := automata.Handoff{To: int(n.at), Item: n.item(itemPrompt, nil)}
