@@ -72,7 +72,7 @@ func RunShare(ctx context.Context, model spec.Model, o Options) (*Share, error) 
 		return nil, fmt.Errorf("%s: %w", model.Name, err)
 	}
 	results.Conclude(c.result, time.Since(began))
-	return &Share{Result: c.result, Evidence: c.evidence, CutShort: c.cutShort}, nil
+	return &Share{Result: c.result, Evidence: c.evidence, CutShort: c.cutShort, Stages: c.stages, EndedAt: c.end}, nil
 }
 
 // A campaign is many runs of one system.
@@ -90,6 +90,9 @@ type campaign struct {
 	memo     *automata.Memo     // the one that met a fault, if any did
 	finished bool               // every run was made
 	cutShort string             // what ended the runs early, unless that was a failure
+
+	stages        []stage
+	stageEnd, end int // of the stage in hand, and of the campaign, in runs of all shards
 }
 
 func newCampaign(model spec.Model, o Options) (c *campaign, err error) {
@@ -100,7 +103,7 @@ func newCampaign(model spec.Model, o Options) (c *campaign, err error) {
 	if o.Runs < 1 || o.Workers < 1 || o.Shard < 1 || o.Shard > o.Shards {
 		return nil, fmt.Errorf("runs and workers must be positive, and the shard from 1 to %d", o.Shards)
 	}
-	c = &campaign{Options: o, model: model}
+	c = &campaign{Options: o, model: model, stageEnd: stageEnd(0)}
 	if c.sys, err = engine.Compile(model, automata.Large, o.Settings); err != nil {
 		return nil, err
 	}

@@ -21,14 +21,17 @@ type Share struct {
 	Evidence []evidence `json:"evidence"`
 	// CutShort says what ended the runs early, unless that was a failure.
 	CutShort string `json:"cutShort,omitempty"`
+	// Stages holds the sums along the way, and EndedAt the number of runs, in all shards, after which it meant to stop.
+	Stages  []stage `json:"stages,omitempty"`
+	EndedAt int     `json:"endedAt,omitempty"`
 }
 
 // Merge joins the shares of a campaign that was run with the given options. If
 // some are missing or were cut short, gap says so, and no property passes.
 //
-// If no run failed, or with KeepGoing, the verdicts and counts are those of one
-// [Run]. Otherwise the shards went on past the run at which that would have
-// ended: they made more runs, and refute all that it does and maybe more.
+// The verdicts and counts are those of one [Run], with one exception: if a shard
+// broke another property after that would have ended, the result has the
+// violation, all the runs that were made, and a note.
 func Merge(model spec.Model, o Options, shares []*Share, gap string) (*checker.Result, error) {
 	c, err := newCampaign(model, o)
 	if err != nil {
@@ -40,6 +43,9 @@ func Merge(model spec.Model, o Options, shares []*Share, gap string) (*checker.R
 			return nil, fmt.Errorf("%s: %w", model.Name, err)
 		}
 		seconds += s.Result.Seconds
+	}
+	if gap == "" {
+		c.rewind(shares)
 	}
 	r, fault := c.result, telling(shares, checker.WellBehaved)
 	failed := fault != nil || slices.ContainsFunc(c.properties, func(p automata.Property) bool { return telling(shares, p.Name) != nil })

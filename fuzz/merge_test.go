@@ -107,16 +107,34 @@ var twoFaults = dice(func(s *spec.System, shows func(int) func(spec.State) bool)
 	forbid(s, "too high", shows(21))
 })
 
-func TestShardsRefuteAllThatOneRunDoes(t *testing.T) {
+func TestFailingShardsAddUpToOneRun(t *testing.T) {
+	model := dice(func(s *spec.System, shows func(int) func(spec.State) bool) {
+		forbid(s, "six", shows(6))
+		s.Sometimes("seven", shows(7))
+	})
+	for seed := range uint64(20) {
+		o := fuzz.Options{Seed: seed + 1, Runs: 300}
+		whole := campaign(t, model, o, checker.Violated)
+		for _, shards := range []int{5, 40} {
+			wantSame(t, whole, merge(t, model, o, split(t, model, o, shards), ""))
+		}
+	}
+}
+
+func TestMergeKeepsAViolationThatOneRunWouldMiss(t *testing.T) {
+	late := 0
 	for seed := range uint64(10) {
 		o := fuzz.Options{Seed: seed + 1, Runs: 300}
 		whole := campaign(t, twoFaults, o, checker.Violated)
 		merged := merge(t, twoFaults, o, split(t, twoFaults, o, 5), "")
-		for i, f := range whole.Properties {
-			if got := merged.Properties[i]; f.Verdict == checker.Violated && got.Verdict != f.Verdict || got.Verdict.Holds() || merged.Runs < whole.Runs {
-				t.Errorf("one run:\n%v\nmerged:\n%v", whole, merged)
-			}
+		if len(merged.Notes) == 0 {
+			wantSame(t, whole, merged)
+		} else if late++; merged.Finding("six").Verdict != checker.Violated || merged.Finding("seven").Verdict != checker.Violated || merged.Runs <= whole.Runs {
+			t.Errorf("one run:\n%v\nmerged:\n%v", whole, merged)
 		}
+	}
+	if late == 0 {
+		t.Error("no shard found more than one run did")
 	}
 }
 

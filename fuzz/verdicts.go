@@ -27,7 +27,7 @@ func (c *campaign) tally() {
 		}
 	}
 	if c.finished {
-		r.Notes = results.NeverHappened(c.sys.Faults &^ happened)
+		r.Notes = append(r.Notes, results.NeverHappened(c.sys.Faults&^happened)...)
 	}
 }
 

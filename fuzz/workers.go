@@ -10,10 +10,6 @@ import (
 	"github.com/roamcheck/roamcheck/internal/results"
 )
 
-// runsAfterFailure is how many more runs look for failures of other properties.
-// They are counted over all shards, so each covers its part of what one campaign would.
-const runsAfterFailure = 16
-
 type worker struct {
 	*run
 	playing    atomic.Int64 // the turn in hand plus one, or 0
@@ -63,13 +59,18 @@ func (c *campaign) playAll(ctx context.Context) {
 	ticker := time.NewTicker(automata.TickTime)
 	defer ticker.Stop()
 	early := map[int]*outcome{}
-	for turn, last := 0, turns; turn < last; {
+	for turn, end := 0, c.Runs; ; {
+		if c.closeStages(min(c.number(turn), end)); c.number(turn) >= end {
+			c.end = end
+			break
+		}
 		if o := early[turn]; o != nil {
 			delete(early, turn)
 			c.add(c.number(turn), o)
-			if turn++; len(o.failures) > 0 && !c.KeepGoing {
-				last = min(last, turn+runsAfterFailure/c.Shards)
+			if len(o.failures) > 0 && !c.KeepGoing {
+				end = min(end, stageEnd(c.number(turn)+runsAfterFailure))
 			}
+			turn++
 			continue
 		}
 		select {
