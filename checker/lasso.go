@@ -93,7 +93,7 @@ func (h *hunt) cycle(start uint32) []hop {
 // that break a leads-to property, or false if there is none.
 func (g *graph) starvation(p *automata.Property) (automata.Schedule, bool) {
 	paces, hunts := g.paces(p), make([]*hunt, len(p.Goals))
-	g.parallel(len(p.Goals), len(p.Goals), func(worker, goal int) {
+	parallel(len(p.Goals), min(len(p.Goals), len(g.workers)), func(worker, goal int) {
 		hunts[goal] = g.hunt(g.workers[worker].expander, &p.Goals[goal], paces)
 	})
 	var best walk

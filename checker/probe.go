@@ -4,9 +4,8 @@ import "sync/atomic"
 
 // A prober looks up a batch of keys in passes, so that the cache misses of each pass overlap.
 type prober struct {
-	hashes []uint64
-	places []uint32 // by key: the first slot that is empty or has its tag
-	found  []uint32
+	probes []probe  // by key
+	found  []uint32 // by key
 	absent []uint32 // in the batch
 }
 
@@ -14,7 +13,7 @@ type prober struct {
 func (p *prober) findAll(s *store, batch []uint64) []uint32 {
 	p.guess(s, batch)
 	for _, i := range p.absent {
-		p.found[i], _ = s.find(batch[int(i)*s.words:][:s.words], p.hashes[i], int(p.places[i]))
+		p.found[i] = s.find(batch[int(i)*s.words:][:s.words], &p.probes[i])
 	}
 	return p.found
 }
@@ -23,7 +22,7 @@ func (p *prober) findAll(s *store, batch []uint64) []uint32 {
 func (p *prober) insertAll(s *store, batch []uint64, c *cursor) bool {
 	p.guess(s, batch)
 	for _, i := range p.absent {
-		if !s.insert(batch[int(i)*s.words:][:s.words], p.hashes[i], int(p.places[i]), c) {
+		if !s.insert(batch[int(i)*s.words:][:s.words], p.probes[i], c) {
 			return false
 		}
 	}
@@ -32,30 +31,58 @@ func (p *prober) insertAll(s *store, batch []uint64, c *cursor) bool {
 
 // guess tries for each key the first slot that may be its own. It lists as absent the keys that are not there.
 func (p *prober) guess(s *store, batch []uint64) {
-	p.hashes = s.hashAll(p.hashes[:0], batch)
-	n := len(p.hashes)
-	p.places, p.found, p.absent = resized(p.places, n), resized(p.found, n), resized(p.absent, n)
-	s.warm(p.hashes)
-	slots, mask, places, found := s.slots.data, s.numberMask, p.places, p.found
-	for i, h := range p.hashes {
-		place := s.home(h)
-		v := atomic.LoadUint32(&slots[place])
-		for min(v, (v^uint32(h))&^mask) != 0 && place+1 < len(slots) {
-			place++
-			v = atomic.LoadUint32(&slots[place])
-		}
-		places[i], found[i] = uint32(place), v&mask-1
+	n := len(batch) / s.words
+	p.probes, p.found, p.absent = resized(p.probes, n), resized(p.found, n), resized(p.absent, n)
+	s.aim(p.probes, batch)
+	s.scan(p.probes, p.found)
+	p.absent = s.differing(p.absent, batch, p.found)
+}
+
+// aim starts a probe for each key, and reads the slots that it will need. Being atomic, the reads are not optimised away.
+func (s *store) aim(probes []probe, batch []uint64) {
+	words, homes, tags := s.words, uint64(len(s.slots.data)-usualRun), ^s.numberMask
+	for i := range probes {
+		h := hash(batch[i*words:][:words])
+		probes[i] = probe{uint32((h >> 32) * homes >> 32), uint32(h) & tags}
 	}
-	words, keys, absent := s.words, s.keys.data, p.absent
-	n = 0
+	slots := s.slots.data
+	for _, p := range probes {
+		run := slots[p.slot:][:usualRun]
+		atomic.LoadUint32(&run[0])
+		atomic.LoadUint32(&run[usualRun-1])
+	}
+}
+
+// scan moves each probe to a slot that is empty or has its tag, and notes the state there.
+func (s *store) scan(probes []probe, found []uint32) {
+	slots, mask := s.slots.data, s.numberMask
+	found = found[:len(probes)]
+	for i, p := range probes {
+		v := atomic.LoadUint32(&slots[p.slot])
+		for min(v, v&^mask^p.tag) != 0 && int(p.slot)+1 < len(slots) {
+			p.slot++
+			v = atomic.LoadUint32(&slots[p.slot])
+		}
+		probes[i], found[i] = p, v&mask-1
+	}
+}
+
+// differing lists the keys that are not those of the states found for them.
+func (s *store) differing(list []uint32, batch []uint64, found []uint32) []uint32 {
+	words, keys, n := s.words, s.keys.data, 0
+	for _, state := range found {
+		atomic.LoadUint64(&keys[int(state&^signs(state))*words])
+	}
 	for i, state := range found {
-		empty := uint32(int32(state) >> 31) // all ones for nowhere, which is compared with state 0
-		differs := uint64(empty)
-		for w, word := range keys[int(state&^empty)*words:][:words] {
+		differs := uint64(signs(state)) // nowhere is compared with state 0, to spare a branch
+		for w, word := range keys[int(state&^signs(state))*words:][:words] {
 			differs |= word ^ batch[i*words+w]
 		}
-		absent[n] = uint32(i)
+		list[n] = uint32(i)
 		n += int((differs | -differs) >> 63)
 	}
-	p.absent = absent[:n]
+	return list[:n]
 }
+
+// signs is all ones for nowhere, and zero for a state.
+func signs(state uint32) uint32 { return uint32(int32(state) >> 31) }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sys/cpu"
@@ -40,6 +39,7 @@ type origin struct {
 type worker struct {
 	*expander
 	cursor      cursor
+	recent      recent
 	undone      []span
 	transitions int64
 	cutSteps    int64
@@ -71,16 +71,16 @@ func newSearch(base *automata.System, properties []automata.Property, memo *auto
 
 // boot stores every first state. If one fails, it returns the choices that lead there.
 func (s *search) boot() (choices []int, fault *automata.Fault) {
-	t, c := s.table, &s.workers[0].cursor
+	t, w := s.table, s.workers[0]
 	var odometer automata.Odometer
 	var firsts [][]uint32
 	for more := true; more && s.stopped() == nil; more = odometer.Advance() {
-		w := automata.NewWorld(t.sys, t.memo)
-		if fault = w.Boot(odometer.Choose); fault == nil {
+		world := automata.NewWorld(t.sys, t.memo)
+		if fault = world.Boot(odometer.Choose); fault == nil {
 			fault = automata.Catch(func() {
-				ids := t.first(w)
+				ids := t.first(world)
 				if t.symmetry != nil {
-					ids = slices.Clone(s.workers[0].canonical(ids))
+					ids = slices.Clone(w.canonical(ids))
 				}
 				firsts = append(firsts, ids)
 			})
@@ -99,9 +99,8 @@ func (s *search) boot() (choices []int, fault *automata.Fault) {
 		for part, id := range ids {
 			s.store.fields[part].flip(key, id)
 		}
-		h := hash(key)
-		s.store.insert(key, h, s.store.home(h), c)
-		s.origins[i].state, _ = s.store.find(key, h, s.store.home(h))
+		w.insertAll(&s.store, key, &w.cursor)
+		s.origins[i].state = w.findAll(&s.store, key)[0]
 	}
 	s.collect()
 	return nil, nil
@@ -123,23 +122,7 @@ func (t *table) first(w *automata.World) (ids []uint32) {
 }
 
 // each calls f for every one of n pages, on as many workers as is worth it.
-func (s *search) each(n int, f func(worker, page int)) { s.parallel(n, n/2, f) }
-
-// parallel calls f for every job below n, on at most the given number of workers.
-func (s *search) parallel(n, workers int, f func(worker, job int)) {
-	var next atomic.Int64
-	work := func(worker int) {
-		for job := int(next.Add(1) - 1); job < n; job = int(next.Add(1) - 1) {
-			f(worker, job)
-		}
-	}
-	var group sync.WaitGroup
-	for worker := 1; worker < min(len(s.workers), workers); worker++ {
-		group.Go(func() { work(worker) })
-	}
-	work(0)
-	group.Wait()
-}
+func (s *search) each(n int, f func(worker, page int)) { parallel(n, min(n/2, len(s.workers)), f) }
 
 // advance measures and expands the frontier, and makes the new states the frontier.
 func (s *search) advance() {
@@ -192,10 +175,13 @@ func (s *search) visit(w *worker, states span) bool {
 		return true // the search ends with this level
 	}
 	cut := w.compact()
-	if w.overflowed || !w.insertAll(&s.store, w.batch, &w.cursor) {
+	if w.recent.keys == nil {
+		w.recent = newRecent(&s.store)
+	}
+	if w.overflowed || !w.insertAll(&s.store, w.recent.sift(w.batch, s.store.words), &w.cursor) {
 		return false
 	}
-	w.transitions += int64(len(w.hashes))
+	w.transitions += int64(len(w.batch) / s.store.words)
 	w.cutSteps += int64(cut)
 	s.account(&s.store)
 	return true
@@ -285,4 +271,7 @@ func (s *search) makeRoom() {
 		return
 	}
 	s.store.rebuild(capacity, to, s.pages(), s.each)
+	for _, w := range s.workers {
+		w.recent = recent{} // some were not stored, and the layout may differ
+	}
 }

@@ -26,12 +26,14 @@ const (
 	maxCapacity = 1<<31 - pageSize
 	// A table has ten slots for seven states.
 	slotsPerSeven = 10
+	// Few probes pass more slots than this.
+	usualRun = 6
 )
 
 // A span is a range of states within one page.
 type span struct{ lo, hi uint32 }
 
-func slotsFor(capacity int) int { return capacity*slotsPerSeven/7 + 1 }
+func slotsFor(capacity int) int { return capacity*slotsPerSeven/7 + usualRun + 1 }
 
 func (s *store) key(state uint32) []uint64 {
 	i := int(state) * s.words
@@ -52,8 +54,6 @@ func hash(key []uint64) uint64 {
 	return hi ^ lo
 }
 
-func (s *store) home(h uint64) int { return int((h >> 32) * uint64(len(s.slots.data)) >> 32) }
-
 func equal(a, b []uint64) bool {
 	for i, word := range a {
 		if b[i] != word {
@@ -63,35 +63,18 @@ func equal(a, b []uint64) bool {
 	return true
 }
 
-// hashAll appends the hash of each key in a batch.
-func (s *store) hashAll(hashes, keys []uint64) []uint64 {
-	for i := 0; i < len(keys); i += s.words {
-		hashes = append(hashes, hash(keys[i:i+s.words]))
-	}
-	return hashes
-}
+// A probe is how far the search for a key has come.
+type probe struct{ slot, tag uint32 }
 
-// warm reads the slots that finding a batch of keys will need. The reads do not
-// depend on one another, so their cache misses overlap. Being atomic, they are
-// not optimised away.
-func (s *store) warm(hashes []uint64) {
-	slots := s.slots.data
-	for _, h := range hashes {
-		atomic.LoadUint32(&slots[s.home(h)])
-	}
-}
-
-// find returns a key's state, or else nowhere and the empty slot where it belongs.
-// It starts at a slot that is not past either.
-func (s *store) find(key []uint64, h uint64, place int) (state uint32, empty int) {
+// find returns a key's state, or else nowhere with the probe at the empty slot where the key belongs.
+func (s *store) find(key []uint64, p *probe) uint32 {
 	slots, keys, mask := s.slots.data, s.keys.data, s.numberMask
-	for ; ; place++ {
-		if place == len(slots) {
-			place = 0
+	for ; ; p.slot++ {
+		if int(p.slot) == len(slots) {
+			p.slot = 0
 		}
-		v := atomic.LoadUint32(&slots[place])
-		if state = v&mask - 1; v == 0 || (v^uint32(h))&^mask == 0 && equal(key, keys[int(state)*len(key):]) {
-			return state, place
+		if v := atomic.LoadUint32(&slots[p.slot]); v == 0 || v&^mask == p.tag && equal(key, keys[int(v&mask-1)*len(key):]) {
+			return v&mask - 1
 		}
 	}
 }
@@ -109,23 +92,22 @@ func (c *cursor) flush() {
 	}
 }
 
-// insert adds a key unless it is there, searching from a slot as find does. It returns false if the store is full.
-func (s *store) insert(key []uint64, h uint64, place int, c *cursor) bool {
+// insert adds a key unless it is there. It returns false if the store is full.
+func (s *store) insert(key []uint64, p probe, c *cursor) bool {
 	for {
-		if slot := &s.slots.data[place]; atomic.LoadUint32(slot) == 0 {
+		if slot := &s.slots.data[p.slot]; atomic.LoadUint32(slot) == 0 {
 			if c.hi == c.end && !s.claimPage(c) {
 				return false
 			}
 			for i, to := 0, s.key(c.hi); i < len(to); i++ {
 				to[i] = key[i]
 			}
-			if atomic.CompareAndSwapUint32(slot, 0, uint32(h)&^s.numberMask|(c.hi+1)) {
+			if atomic.CompareAndSwapUint32(slot, 0, p.tag|(c.hi+1)) {
 				c.hi++
 				return true
 			}
 		}
-		var state uint32
-		if state, place = s.find(key, h, place); state != nowhere {
+		if s.find(key, &p) != nowhere {
 			return true
 		}
 	}
@@ -140,6 +122,9 @@ func (s *store) claimPage(c *cursor) bool {
 		if s.claimed.CompareAndSwap(start, start+pageSize) {
 			c.flush()
 			c.span, c.end = span{start, start}, start+pageSize
+			if ahead := int(start)*s.words + hugePage/8; s.keys.mapped != nil && ahead < len(s.keys.data) {
+				atomic.AddUint64(&s.keys.data[ahead], 0) // so that one worker takes the page fault, not all
+			}
 			return true
 		}
 	}
@@ -155,6 +140,7 @@ func (s *store) rebuild(capacity int, to layout, pages []span, each func(int, fu
 		s.repack(to, pages, each)
 	}
 	s.slots, s.numberMask = allocate[uint32](slotsFor(capacity)), 1<<bits.Len(uint(capacity))-1
+	each(len(s.slots.mapped)/hugePage, func(_, page int) { s.slots.mapped[page*hugePage] = 0 }) // one worker for each page fault
 	each(len(pages), func(_, page int) { s.index(pages[page]) })
 }
 
@@ -174,13 +160,12 @@ func (s *store) repack(to layout, pages []span, each func(int, func(worker, page
 
 // index enters a page of distinct states in the hash table.
 func (s *store) index(page span) {
-	var buffer [pageSize]uint64
-	slots := s.slots.data
-	hashes := s.hashAll(buffer[:0], s.keysOf(page))
-	s.warm(hashes)
-	for n, h := range hashes {
-		v := uint32(h)&^s.numberMask | (page.lo + uint32(n) + 1)
-		for i := s.home(h); atomic.LoadUint32(&slots[i]) != 0 || !atomic.CompareAndSwapUint32(&slots[i], 0, v); {
+	var buffer [pageSize]probe
+	slots, probes := s.slots.data, buffer[:page.hi-page.lo]
+	s.aim(probes, s.keysOf(page))
+	for n, p := range probes {
+		v := p.tag | (page.lo + uint32(n) + 1)
+		for i := int(p.slot); atomic.LoadUint32(&slots[i]) != 0 || !atomic.CompareAndSwapUint32(&slots[i], 0, v); {
 			if i++; i == len(slots) {
 				i = 0
 			}

@@ -8,7 +8,7 @@ func TestKeysWithOneHashStayApart(t *testing.T) {
 	s.rebuild(pageSize, newLayout([]int{1 << 30, 1 << 30, 1 << 30}), nil, func(int, func(int, int)) {})
 	for range 2 {
 		for _, key := range [][]uint64{{0, 0}, {0, 1}, {1, 0}, {1, 1}} {
-			s.insert(key, 7, 0, &c)
+			s.insert(key, probe{}, &c)
 		}
 	}
 	if c.hi != 4 {
