@@ -11,6 +11,8 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -62,11 +64,17 @@ func (a *app) root() *cobra.Command {
 		Long: `Check distributed algorithms through every schedule, or through many random ones.
 
 Exit status: 0 proved or passed, 1 violated, 2 bad input, 3 incomplete.`,
+		Example:      a.examples("list", "verify", "check MODEL --set NAME=VALUE", "show roamcheck-out/TRACE.json --format html > trace.html"),
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.SetVersionTemplate("roamcheck {{.Version}}\n") // whatever the program is called
 	root.AddCommand(a.list(), a.verify(), a.check(), a.fuzz(), a.run(), a.replay(), a.show(), a.cost(), a.merge())
 	return root
+}
+
+// examples words command lines for --help.
+func (a *app) examples(arguments ...string) string {
+	return "  " + a.name + " " + strings.Join(arguments, "\n  "+a.name+" ")
 }
 
 func (a *app) printf(format string, args ...any) { _, _ = fmt.Fprintf(a.stdout, format, args...) }
@@ -87,7 +95,10 @@ func (a *app) named(names []string) (models []spec.Model, err error) {
 	if len(names) == 0 {
 		return a.models, nil
 	}
-	for _, name := range names {
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			continue
+		}
 		m, unknown := a.model(name)
 		models, err = append(models, m), errors.Join(err, unknown)
 	}

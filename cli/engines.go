@@ -23,12 +23,22 @@ type mode func(context.Context, spec.Model) (*checker.Result, error)
 
 func (a *app) check() *cobra.Command {
 	cmd := a.engineCommand("check MODEL", "Search every schedule of a model, at a small size", a.runCheck)
+	cmd.Long = cmd.Short + `.
+
+A property is proved only for the parameters shown, which "list MODEL" explains.
+A violation is told as a shortest run, and its trace is saved under --out.`
+	cmd.Example = a.examples("check MODEL --set nodes=4 --property mutual-exclusion --time 5m")
 	a.addCheckFlags(cmd)
 	return cmd
 }
 
 func (a *app) fuzz() *cobra.Command {
 	cmd := a.engineCommand("fuzz MODEL", "Run a model through random schedules, at a large size", a.runFuzz)
+	cmd.Long = cmd.Short + `.
+
+The same seed makes the same runs on any machine. A failure is shrunk and told, and
+its trace is saved under --out. A pass is evidence, not a proof.`
+	cmd.Example = a.examples("fuzz MODEL --set nodes=100 --runs 10000 --seed 7", "fuzz MODEL --runs 1000000 --shard 1/4 --out shards")
 	a.addFuzzFlags(cmd, fuzz.DefaultRuns)
 	return cmd
 }

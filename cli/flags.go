@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -57,13 +58,13 @@ func (a *app) addEngineFlags(cmd *cobra.Command) {
 }
 
 func (a *app) addCheckFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&a.reduce, "reduce", "auto", "auto: count states once that differ only in nodes checked to be interchangeable; none: count all")
+	cmd.Flags().StringVar(&a.reduce, "reduce", "auto", "symmetry reduction, `auto|none`; auto first checks that nodes are interchangeable")
 	completeWords(cmd, "reduce", "none", "auto")
 }
 
 func (a *app) addFuzzFlags(cmd *cobra.Command, runs int) {
 	f := cmd.Flags()
-	f.Uint64Var(&a.seed, "seed", fuzz.DefaultSeed, "decides every random run")
+	f.Uint64Var(&a.seed, "seed", fuzz.DefaultSeed, "the `number` that decides every random run")
 	f.Int("runs", runs, "number of random runs")
 	f.StringVar(&a.shardText, "shard", "", "do only the share `I/N` of the work, with I from 1, and save it for merge")
 	f.BoolVar(&a.keepGoing, "keep-going", false, "make every run, even after one fails")
@@ -90,12 +91,14 @@ func (a *app) parse(cmd *cobra.Command) error {
 			return fmt.Errorf("--shard %s is out of range: it takes I/N with I from 1 to N, and N up to %d", a.shardText, shards.Most)
 		}
 	}
-	if runs, err := cmd.Flags().GetInt("runs"); err == nil {
-		if a.runs = runs; runs < 1 || a.seed == 0 {
-			return fmt.Errorf("--runs %d --seed %d is out of range: each takes a number from 1 up", runs, a.seed)
+	if runs, err := cmd.Flags().GetInt("runs"); err == nil { // each command has its own default
+		if a.runs = runs; runs < 1 {
+			return fmt.Errorf("--runs %d is out of range: it takes a number from 1 up", runs)
 		}
 	}
 	switch {
+	case a.seed == 0:
+		return errors.New("--seed 0 is out of range: it takes a number from 1 up")
 	case a.workers < 0 || a.workers > maxWorkers || a.workers == 0 && cmd.Flags().Changed("workers"):
 		return fmt.Errorf("--workers %d is out of range: it takes 1 to %d", a.workers, maxWorkers)
 	case a.time < 0:

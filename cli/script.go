@@ -54,7 +54,7 @@ func (a *app) runScript(path string) error {
 	if a.json {
 		return a.reportJSON(result)
 	}
-	a.printf("%s\n", trace.Story())
+	a.printf("%s\n", trace.StoryIn(style()))
 	if err != nil {
 		a.printf("%s\n\n", plain.Lines(err.Error()))
 	}

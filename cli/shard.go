@@ -38,7 +38,7 @@ func (a *app) startShard(command string, names []string) error {
 	return nil
 }
 
-// checkShare is the engine that makes only this shard's searches.
+// checkShare makes only this shard's searches.
 func (a *app) checkShare(ctx context.Context, m spec.Model) (*checker.Result, error) {
 	if a.shardFile.Plan.Searcher(m) != a.shard {
 		return nil, nil
@@ -48,7 +48,7 @@ func (a *app) checkShare(ctx context.Context, m spec.Model) (*checker.Result, er
 	return r, err
 }
 
-// fuzzShare is the engine that makes only this shard's random runs.
+// fuzzShare makes only this shard's random runs.
 func (a *app) fuzzShare(ctx context.Context, m spec.Model) (*checker.Result, error) {
 	plan := a.shardFile.Plan
 	o := plan.Options()

@@ -33,7 +33,7 @@ func (a *app) show() *cobra.Command {
 	names := slices.Sorted(maps.Keys(formats))
 	cmd := &cobra.Command{
 		Use: "show TRACE", Short: "Render a trace, without the model's code", Args: one("trace"),
-		Example: fmt.Sprintf("  %[1]s show trace.json --step 4\n  %[1]s show trace.json --format html > trace.html", a.name),
+		Example: a.examples("show trace.json --step 4", "show trace.json --format html > trace.html"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			write, snapshot := formats[format], cmd.Flags().Changed("step")
 			if write == nil {

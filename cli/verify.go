@@ -52,7 +52,7 @@ it: a model that is known to be wrong must be refuted.`,
 }
 
 // runVerify gives each model to the engines in turn. In the whole catalogue, a model is judged by what is expected of it.
-func (a *app) runVerify(ctx context.Context, models []spec.Model, catalogue bool, engines ...mode) error {
+func (a *app) runVerify(ctx context.Context, models []spec.Model, catalogue bool, modes ...mode) error {
 	width := len("MODEL")
 	for _, m := range models { // refuse bad input before any work is done
 		sys, err := engine.Compile(m, automata.Small, a.settings)
@@ -73,7 +73,7 @@ func (a *app) runVerify(ctx context.Context, models []spec.Model, catalogue bool
 	found := []*checker.Result{}
 	var written report.Report
 	for _, m := range models {
-		for _, run := range engines {
+		for _, run := range modes {
 			r, err := run(ctx, m)
 			if err != nil {
 				return err
@@ -143,7 +143,7 @@ func (a *app) saveReport(written *report.Report) error {
 func remarkOn(r *checker.Result) string {
 	for _, f := range r.Properties {
 		if f.Verdict == r.Verdict && !f.Verdict.Holds() {
-			return f.Name + " " + f.Detail()
+			return f.Name + ": " + f.Detail()
 		}
 	}
 	return ""

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,7 +25,8 @@ var (
 	nodeName   = regexp.MustCompile(`^[\pL\pM\pN_.]+$`)
 	numbered   = regexp.MustCompile(`^n?(\d{1,9})$`)
 	joinedEnds = regexp.MustCompile(`^\s*([\pL\pM\pN_.]+)\s*-+`)
-	comment    = regexp.MustCompile(`^\s*#.*|#(\s.*)?$`) // not a spreadsheet's #N/A
+	comment    = regexp.MustCompile(`^\s*#.*|#(\s.*)?$`)                     // not a spreadsheet's #N/A
+	emptyEnd   = regexp.MustCompile(`^\s*[,;]|^[^,;]*[,;]\s*[,;]\s*[^\s,;]`) // of a link, in a spreadsheet
 	headings   = []string{"from to", "source target"}
 )
 
@@ -47,10 +47,10 @@ type listLine struct {
 func (s *system) edgeList(parameter, value string, words []string) edgeList {
 	list, lines := edgeList{place: parameter + ", entry"}, strings.Split(value, ",")
 	if len(lines) == 1 || strings.ContainsAny(value, `/\`) {
-		text, err := readEdgeFile(value)
-		s.require(!errors.Is(err, fs.ErrNotExist), "there is no file %q, and: %w", value, suggest.Unknown(parameter, value, words))
+		text, err := files.Load(value, longestEdgeList)
+		s.require(!errors.Is(err, fs.ErrNotExist), "%w; nor is it a file, or a list of links with a comma in it", suggest.Unknown(parameter, value, words))
 		s.require(err == nil, "%s: %w", parameter, err)
-		list.place, lines = value+", line", strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+		list.place, lines = value+", line", files.Lines(text)
 	}
 	for i, line := range lines {
 		err := list.add(i+1, line)
@@ -58,16 +58,6 @@ func (s *system) edgeList(parameter, value string, words []string) edgeList {
 	}
 	s.require(len(list.links) > 0, "%s=%s lists no link", parameter, value)
 	return list
-}
-
-func readEdgeFile(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	text, err := files.ReadText(f, longestEdgeList)
-	return string(text), err
 }
 
 func (list edgeList) errorAt(line listLine, format string, args ...any) error {
@@ -90,7 +80,7 @@ func (list *edgeList) add(number int, text string) error {
 		if line.names, list.declared = fields[1:], &line; len(line.names) > defaultMax {
 			return list.errorAt(line, "there are more than %d nodes", defaultMax)
 		}
-	case len(fields) < 2 || len(fields) > 3:
+	case len(fields) < 2 || len(fields) > 3 || emptyEnd.MatchString(text):
 		return list.errorAt(line, `%q is not two nodes and an optional cost, such as "A B 2.5"`, strings.TrimSpace(text))
 	case len(list.links) == 0 && slices.Contains(headings, strings.ToLower(fields[0]+" "+fields[1])):
 		return nil

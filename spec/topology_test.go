@@ -116,6 +116,8 @@ func TestBadEdgeListsAreRefusedWithTheirLine(t *testing.T) {
 		{"A,B,#N/A", "", `line 1: the cost "#N/A"`},
 		{"A B NaN", "", `line 1: the cost "NaN"`},
 		{"A B 1,5", "", `line 1: "A B 1,5" is not two nodes and an optional cost`},
+		{"A,B,1\nB,,2", "", `line 2: "B,,2" is not two nodes`},
+		{"A;B;1\n;B;2", "", `line 2: ";B;2" is not two nodes`},
 		{"A <b>", "", `line 1: "<b>" cannot name a node`},
 		{"nodes A B A\nA B", "", "line 1: A is listed twice"},
 		{"# nothing", "", "lists no link"},

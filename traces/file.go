@@ -6,10 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/internal/files"
@@ -25,15 +21,11 @@ func (t *Trace) Save(path string) error {
 
 // Load reads the trace in a file.
 func Load(path string) (*Trace, error) {
-	f, err := os.Open(path)
+	data, err := files.Load(path, MaxSize)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.Size() > MaxSize {
-		return nil, fmt.Errorf("%s: the file is over the limit of %s", path, humanize.IBytes(MaxSize))
-	}
-	t, err := Read(f)
+	t, err := decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -46,6 +38,10 @@ func Read(r io.Reader) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
+	return decode(data)
+}
+
+func decode(data []byte) (*Trace, error) {
 	var head struct {
 		Format  string `json:"format"`
 		Version int    `json:"version"`
@@ -73,27 +69,8 @@ func Read(r io.Reader) (*Trace, error) {
 
 // located adds the line and column to an error of package json.
 func located(data []byte, err error) error {
-	offset := int64(-1)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		if offset = syntax.Offset; strings.HasPrefix(syntax.Error(), "invalid character") {
-			offset-- // it has been read
-		}
-	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		offset, err = mismatch.Offset, fmt.Errorf("%s cannot be a JSON %s", fieldName(mismatch.Field), mismatch.Value)
-	} else if kind, ok := errors.AsType[*automata.UnknownKindError](err); ok {
-		offset = int64(bytes.Index(data, fmt.Appendf(nil, "%q", kind.Name)))
+	if kind, ok := errors.AsType[*automata.UnknownKindError](err); ok {
+		return files.DamagedAt("trace", data, bytes.Index(data, fmt.Appendf(nil, "%q", kind.Name)), err)
 	}
-	if offset < 0 {
-		return fmt.Errorf("damaged trace: %w", err)
-	}
-	before := data[:min(offset, int64(len(data)))]
-	line, column := 1+bytes.Count(before, []byte("\n")), len(before)-bytes.LastIndexByte(before, '\n')
-	return fmt.Errorf("damaged trace at line %d, column %d: %w", line, column, err)
-}
-
-func fieldName(path string) string {
-	if path == "" {
-		return "a trace"
-	}
-	return fmt.Sprintf("%q", path)
+	return files.Damaged("trace", data, err)
 }

@@ -54,9 +54,9 @@ func (t *Trace) StoryIn(style Style) string {
 			w.line("       ---- from here the steps repeat for ever ----", color.FgMagenta, color.Bold)
 		}
 		t.tellStep(w, step)
-		for _, c := range t.effects(step).Changes {
-			if step > 0 && t.Steps[step-1].worthTelling(c) {
-				w.line(fmt.Sprintf("         %s %s: %s → %s", c.Node, c.Field, cmp.Or(c.From, "-"), cmp.Or(c.To, "-")), color.Faint)
+		if step > 0 {
+			for _, change := range t.Steps[step-1].changesTold() {
+				w.line("         "+change, color.Faint)
 			}
 		}
 	}
@@ -74,14 +74,6 @@ func (t *Trace) StoryIn(style Style) string {
 	return w.String()
 }
 
-// worthTelling leaves out budgets, and what the notes say already: the messages
-// on a link, and that a crash wipes every field.
-func (s Step) worthTelling(c Change) bool {
-	_, isLink := sender(c.Field)
-	wiped := s.Event.Kind == spec.NodeFail && c.To == ""
-	return !isLink && !wiped && c.Field != "(requests left)" && c.Field != "(down)"
-}
-
 func (t *Trace) tellStep(w *teller, step int) {
 	label := "start:"
 	if step > 0 {
@@ -95,7 +87,7 @@ func (t *Trace) tellStep(w *teller, step int) {
 		case n.Kind == spec.Called, n.Kind == spec.Emitted:
 			look = []color.Attribute{color.FgCyan}
 		}
-		w.line(fmt.Sprintf("%6s %s", label, n.String()), look...)
+		w.line(fmt.Sprintf("%6s %s", label, n), look...)
 		label = ""
 	}
 }

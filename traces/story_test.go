@@ -59,3 +59,18 @@ func TestColourAddsNothingButColour(t *testing.T) {
 		}
 	}
 }
+
+func TestStoryTellsEachChangeOnce(t *testing.T) {
+	row := strings.Repeat("same, ", 12)
+	trace := traces.Trace{Steps: []traces.Step{{Effects: traces.Effects{Changes: []traces.Change{
+		{Node: "a", Field: "(disk)", From: "ballot{term: 1}", To: "ballot{term: 2}"},
+		{Node: "a", Field: "ballot.term", From: "1", To: "2"},
+		{Node: "a", Field: "term", From: "1", To: "2"},
+		{Node: "b", Field: "(disk)", From: "ballot{term: 1}", To: "ballot{term: 2}"},
+		{Node: "b", Field: "log", From: "[" + row + "x, end]", To: "[" + row + "y, z, end]"},
+	}}}}}
+	want := "a term: 1 → 2 b (disk): ballot{term: 1} → ballot{term: 2} b log: …x… → …y, z… a syncs its storage"
+	if got := strings.Join(strings.Fields(trace.Story()), " "); !strings.HasSuffix(got, want) || strings.Contains(got, "ballot.term") {
+		t.Error(trace.Story())
+	}
+}

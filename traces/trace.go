@@ -63,7 +63,7 @@ type Step struct {
 	Effects
 }
 
-// Effects tells what happened in a step. Replay does not read it.
+// Effects tells what happened in a step. Replay does not depend on it.
 type Effects struct {
 	Notes   []spec.Note `json:"notes,omitempty"`
 	Changes []Change    `json:"changes,omitempty"`

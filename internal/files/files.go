@@ -3,11 +3,12 @@ package files
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/dustin/go-humanize"
 	"github.com/natefinch/atomic"
@@ -19,10 +20,32 @@ import (
 func ReadText(r io.Reader, limit int64) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limit+1))
 	if int64(len(text)) > limit {
-		return nil, fmt.Errorf("the file is over the limit of %s", humanize.IBytes(uint64(limit)))
+		return nil, tooLong(limit)
 	}
 	return text, err
 }
+
+func tooLong(limit int64) error {
+	return fmt.Errorf("the file is over the limit of %s", humanize.IBytes(uint64(limit)))
+}
+
+// Load is [ReadText] on a file.
+func Load(path string, limit int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err == nil && info.Size() > limit {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: tooLong(limit)}
+	}
+	return ReadText(f, limit)
+}
+
+// Lines splits text at line ends of any convention.
+func Lines(text []byte) []string { return lineEnd.Split(string(text), -1) }
+
+var lineEnd = regexp.MustCompile(`\r\n?|\n`)
 
 // Write replaces a file in one step with what render writes, and makes its folder.
 func Write(path string, render func(io.Writer) error) error {
@@ -37,12 +60,4 @@ func Write(path string, render func(io.Writer) error) error {
 		return err
 	}
 	return os.Chmod(path, 0o644) // a temporary file is private
-}
-
-// EncodeJSON writes v as indented JSON.
-func EncodeJSON(w io.Writer, v any) error {
-	e := json.NewEncoder(w)
-	e.SetIndent("", " ")
-	e.SetEscapeHTML(false)
-	return e.Encode(v)
 }

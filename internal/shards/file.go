@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -82,24 +81,19 @@ func (f *File) Save(dir string) (path string, err error) {
 }
 
 func load(path string) (*File, error) {
-	r, err := os.Open(path)
+	data, err := files.Load(path, traces.MaxSize)
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
 	f := &File{path: path}
-	if err := f.read(r); err != nil {
+	if err := f.decode(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return f, nil
 }
 
-func (f *File) read(r io.Reader) error {
-	data, err := files.ReadText(r, traces.MaxSize)
-	if err != nil {
-		return err
-	}
-	err = json.Unmarshal(data, f)
+func (f *File) decode(data []byte) error {
+	err := json.Unmarshal(data, f)
 	switch _, garbled := errors.AsType[*json.SyntaxError](err); {
 	case garbled:
 	case f.Format != formatName:
@@ -110,7 +104,7 @@ func (f *File) read(r io.Reader) error {
 		err = f.validate()
 	}
 	if err != nil {
-		return fmt.Errorf("damaged shard: %w; copy it or run it again", err)
+		return fmt.Errorf("%w; copy it or run it again", files.Damaged("shard", data, err))
 	}
 	return nil
 }
@@ -152,8 +146,9 @@ func (f *File) restore(finding *checker.Finding) error {
 		return errors.New("its trace is missing")
 	}
 	trace, err := traces.Read(bytes.NewReader(text))
-	if err == nil {
-		results.Attach(finding, trace)
+	if err != nil {
+		return errors.New(err.Error()) // its offsets are not the shard's
 	}
-	return err
+	results.Attach(finding, trace)
+	return nil
 }

@@ -3,10 +3,12 @@ package replay
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/internal/engine"
+	"github.com/roamcheck/roamcheck/internal/plain"
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
 )
@@ -56,10 +58,10 @@ func Trace(t *traces.Trace, model spec.Model) (*Result, error) {
 	case ruling.Fault != nil:
 		again.Property, again.Violation = automata.WellBehaved, true
 	case ruling.Misfit:
-		again.Summary = misfit(sys, t.Property, run, ruling.Steps)
+		again.Summary = misfit(sys, t.Property, run, ruling.Steps) + firstDifference(t, again)
 		return &Result{Diverged, again.Summary, again}, nil
 	case !ruling.Violated:
-		again.Summary = strings.TrimSuffix(fmt.Sprintf("all %d steps ran and nothing was violated: %s", len(t.Steps), ruling.Reason), ": ")
+		again.Summary = strings.TrimSuffix(fmt.Sprintf("all %s ran and nothing was violated: %s", plain.Count(len(t.Steps), "step"), ruling.Reason), ": ") + firstDifference(t, again)
 		return &Result{Gone, again.Summary, again}, nil
 	}
 	return &Result{Reproduced, ruling.Reason, again}, nil
@@ -81,6 +83,17 @@ func misfit(sys *automata.System, property string, run automata.Schedule, step i
 		instead = "the steps open to " + wanted.Node + " are " + strings.Join(possible, ", ")
 	}
 	return fmt.Sprintf("step %d, %q, no longer fits: there %s", step+1, wanted.String(), instead)
+}
+
+// firstDifference names the first step that told another story, which is where a fix took effect.
+func firstDifference(then, now *traces.Trace) string {
+	for i, step := range now.Steps {
+		was, is := sentences(then.Steps[i].Notes), sentences(step.Notes)
+		if len(was) > 0 && !slices.Equal(was, is) {
+			return fmt.Sprintf("; the run first differs at step %d, which was %q and is now %q", i+1, strings.Join(was, "; "), strings.Join(is, "; "))
+		}
+	}
+	return ""
 }
 
 func schedule(t *traces.Trace) automata.Schedule {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -38,12 +37,11 @@ type line struct {
 
 // LoadScript reads the script in a file.
 func LoadScript(path string) (*Script, error) {
-	f, err := os.Open(path)
+	data, err := files.Load(path, longestScript)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	return ReadScript(path, f)
+	return parse(path, data)
 }
 
 // ReadScript reads a script. Errors give the name, and the line at fault.
@@ -52,8 +50,12 @@ func ReadScript(name string, r io.Reader) (*Script, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	return parse(name, data)
+}
+
+func parse(name string, data []byte) (*Script, error) {
 	s := &Script{name: name, Settings: spec.Settings{}}
-	for i, text := range strings.Split(string(data), "\n") {
+	for i, text := range files.Lines(data) {
 		l := line{i + 1, tidy(text)}
 		if l.text == "" || l.text[0] == '#' {
 			continue

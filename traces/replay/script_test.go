@@ -48,7 +48,7 @@ func TestScriptGivesATraceThatReplays(t *testing.T) {
 	}{
 		{"start choosing 0 1\r\n# a comment\r\nrequest at n0:  Acquire choosing 1\r\n\tn0 sends \"two\" to n1\r\n" +
 			"settle \"one\r\nshow n1\r\n  heard = 11\r\nsettle\r\nshow n1\r\n  heard = 12", "", 3, replay.Gone},
-		{"request at n0: Acquire\nrequest at n1: Acquire\nfollow-up at n0: Release", "mutual-exclusion", 2, replay.Reproduced},
+		{"request at n0: Acquire\rrequest at n1: Acquire\rfollow-up at n0: Release", "mutual-exclusion", 2, replay.Reproduced},
 		{"request at n0: Acquire choosing 2\nsettle", "well-behaved-code", 1, replay.Reproduced},
 	} {
 		trace, err := runScript("model gamblers\n" + c.steps)
