@@ -64,12 +64,25 @@ func (a *app) root() *cobra.Command {
 		Long: `Check distributed algorithms through every schedule, or through many random ones.
 
 Exit status: 0 proved or passed, 1 violated, 2 bad input, 3 incomplete.`,
-		Example:      a.examples("list", "verify", "check MODEL --set NAME=VALUE", "show roamcheck-out/TRACE.json --format html > trace.html"),
-		SilenceUsage: true, SilenceErrors: true,
+		Example:           a.examples("list", "verify", "check MODEL --set NAME=VALUE", "show roamcheck-out/TRACE.json --format html > trace.html"),
+		PersistentPreRunE: func(*cobra.Command, []string) error { return checkNames(a.models) },
+		SilenceUsage:      true, SilenceErrors: true,
 	}
 	root.SetVersionTemplate("roamcheck {{.Version}}\n") // whatever the program is called
 	root.AddCommand(a.list(), a.verify(), a.check(), a.fuzz(), a.run(), a.replay(), a.show(), a.cost(), a.merge())
 	return root
+}
+
+// checkNames refuses models that a command or a trace could not tell apart.
+func checkNames(models []spec.Model) error {
+	taken := map[string]bool{"": true}
+	for _, m := range models {
+		if taken[m.Name] {
+			return fmt.Errorf("the model name %q is empty or used twice: give each model a Name of its own", m.Name)
+		}
+		taken[m.Name] = true
+	}
+	return nil
 }
 
 // examples words command lines for --help.

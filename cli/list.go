@@ -2,16 +2,17 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/internal/files"
 	"github.com/roamcheck/roamcheck/internal/plain"
+	"github.com/roamcheck/roamcheck/internal/results"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -38,17 +39,13 @@ func describe(m spec.Model) (listing, error) {
 	if err != nil {
 		return listing{}, err
 	}
+	blank := results.Blank(small, checker.ModeCheck, small.Properties)
 	l := listing{
 		Name: m.Name, Summary: m.Summary, Expect: "holds", Breaks: m.Breaks, Properties: small.PropertyNames(),
-		Parameters: small.Settings(), Large: large.Settings(), Assumptions: slices.Clone(small.Assumptions), sys: small,
+		Parameters: small.Settings(), Large: large.Settings(), Assumptions: blank.Assumed(), sys: small,
 	}
 	if m.Breaks != "" {
 		l.Expect = "violated"
-	}
-	for _, p := range small.Properties {
-		for _, a := range p.Assumptions {
-			l.Assumptions = append(l.Assumptions, "for "+p.Name+": "+a)
-		}
 	}
 	return l, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/roamcheck/roamcheck/checker"
+	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -14,10 +15,14 @@ type fault struct {
 	Name string
 }
 
-var faults = []fault{
-	{spec.Move, "moves"}, {spec.Disconnect, "disconnects"}, {spec.Doze, "dozes"}, {spec.NodeFail, "node-failures"},
-	{spec.LinkFail, "link-failures"}, {spec.Drop, "drops"}, {spec.Duplicate, "duplicates"}, {spec.Pause, "pauses"},
-}
+var faults = func() (all []fault) {
+	for kind := range automata.NumKinds {
+		if automata.Disturbances.Has(kind) {
+			all = append(all, fault{kind, automata.BudgetName(kind)})
+		}
+	}
+	return all
+}()
 
 // An exposure says how much of one fault a result met: the budget of a search,
 // or the number that random runs really injected.

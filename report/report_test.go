@@ -40,7 +40,7 @@ func fragile(name, breaks string, crashes int) spec.Model {
 		s.Node("n", toy.New(toy.Idle, "tick"))
 		s.Allow(spec.NodeFail, crashes, crashes)
 		s.Allow(spec.Pause, 1, 3)
-		s.Restrict(name, func(spec.State, spec.Occasion) bool { return true })
+		s.Restrict(name, func(spec.State, spec.Occasion) bool { return true }, spec.Deliver)
 		s.Sometimes("starts", func(spec.State) bool { return true })
 		s.Invariant("stays-up", func(s spec.State) error {
 			if !s.Node(0).Up() {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -30,15 +29,4 @@ func (r *result) Faults() string {
 		}
 	}
 	return cmp.Or(strings.Join(texts, ", "), "none")
-}
-
-// Assumed lists what every verdict assumes, and then what only some do.
-func (r *result) Assumed() []string {
-	texts := slices.Clone(r.Assumptions)
-	for _, f := range r.Properties {
-		for _, a := range f.Assumptions {
-			texts = append(texts, "for "+f.Name+": "+a)
-		}
-	}
-	return texts
 }

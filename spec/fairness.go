@@ -50,6 +50,7 @@ func (s *System) Assume(assumptions ...Assumption) {
 // Restrict lets steps of the given kinds happen only when allowed, which may read
 // the whole state. It narrows what every verdict covers, so results repeat its text.
 func (s *System) Restrict(text string, allowed func(State, Occasion) bool, kinds ...Kind) {
+	s.require(len(kinds) > 0, "the restriction %q names no kind of step", text)
 	s.core.Assumptions, s.core.Restricted = append(s.core.Assumptions, text), true
 	who := fmt.Sprintf("the restriction %q", text)
 	s.guards = append(s.guards, guard{automata.KindsOf(kinds...), func(parts []automata.Part, t automata.Task) bool {

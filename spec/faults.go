@@ -28,11 +28,6 @@ const (
 	Resume      = automata.Resume      // it goes on
 )
 
-var budgetNames = map[Kind]string{
-	Request: "requests", Move: "moves", Disconnect: "disconnects", Doze: "dozes", NodeFail: "node-failures",
-	LinkFail: "link-failures", Drop: "drops", Duplicate: "duplicates", Pause: "pauses",
-}
-
 var networksWith = map[Kind]string{
 	Move: "declare Cellular, or Datagram with Addresses", Disconnect: "declare Cellular, or Datagram with Addresses",
 	Doze: "declare Cellular", Drop: "declare Datagram", Duplicate: "declare Datagram",
@@ -48,8 +43,9 @@ type allowance struct {
 // a search and for random runs, and returns it. A budget is for one whole run,
 // except that of [Request], which is for each client.
 func (s *System) Allow(kind Kind, check, fuzz int, nodes ...ID) int {
-	name, ok := budgetNames[kind]
-	s.require(ok, "%s steps have no budget to allow", kind)
+	name := automata.BudgetName(kind)
+	s.require(name != "", "%s steps have no budget to allow", kind)
+	s.require(kind != Request || len(nodes) == 0, "the budget of requests is for every client, so it takes no nodes")
 	count := s.Budget(name, check, fuzz)
 	switch {
 	case kind == Request:
@@ -64,8 +60,9 @@ func (s *System) Allow(kind Kind, check, fuzz int, nodes ...ID) int {
 // Cap declares a budget that several kinds of step draw on together, over and
 // above their own, and returns it. For [Request] it counts all clients.
 func (s *System) Cap(name string, check, fuzz int, kinds ...Kind) int {
+	s.require(len(kinds) > 0, "the cap %q names no kind of step", name)
 	for _, kind := range kinds {
-		s.require(budgetNames[kind] != "", "%s steps cannot be capped; to make a search end, use a parameter, a Counter or a Capacity", kind)
+		s.require(automata.BudgetName(kind) != "", "%s steps cannot be capped; to make a search end, use a parameter, a Counter or a Capacity", kind)
 	}
 	count := s.Budget(name, check, fuzz)
 	s.limit(name, count, kinds...)
@@ -81,7 +78,7 @@ func (s *system) limit(name string, count int, kinds ...Kind) {
 func (s *system) finishFaults() {
 	for _, a := range s.allowances {
 		s.require(s.network.faults().Has(a.kind) || a.kind == NodeFail || a.kind == Pause,
-			"%s are allowed, but this network has none: %s", budgetNames[a.kind], networksWith[a.kind])
+			"%s are allowed, but this network has none: %s", automata.BudgetName(a.kind), networksWith[a.kind])
 		s.core.Faults |= automata.KindsOf(a.kind)
 		for _, id := range a.nodes {
 			s.site(id).can |= automata.KindsOf(a.kind)

@@ -39,6 +39,17 @@ type Settings = map[string]string
 
 // A System collects the declarations of [Model.Build]. Unless another network
 // is declared, any node can send to any other on a reliable FIFO link.
+//
+// A first model needs three of its methods: [System.Nodes], a network, and a
+// service such as [System.Lock]. By purpose, they are:
+//   - parameters: Int, Choice, Budget, Topology, Subgraph, Require
+//   - nodes: Node, Nodes, Omit
+//   - one network: Routed, Datagram, Graph or Cellular; and Timed, Capacity
+//   - faults: Allow, Cap, Restrict
+//   - services, which bring clients and properties: Lock, Lease, Register, Queue, Service
+//   - clients and monitors of your own: Clients, Monitor, Bound, Linearizable
+//   - claims about states: Invariant, AtEveryNode, Conserve, Sometimes, SometimesAtNode
+//   - liveness: LeadsTo, Served, Assume, AssumeResendsArrive
 type System struct{ *system }
 
 type system struct {

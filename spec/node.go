@@ -42,8 +42,8 @@ type Context interface {
 	// Emit gives an output, such as [Granted], to the node's client and to every monitor.
 	Emit(output Event)
 	// SetTimer has the value timer handled once, after the delay. Setting an
-	// equal timer again restarts it, and so may put it off for ever. Unless the system is [System.Timed], a
-	// timer may fire at any moment.
+	// equal timer again restarts it, and so may put it off for ever. Unless the
+	// system is [System.Timed], a timer may fire at any moment.
 	SetTimer(delay time.Duration, timer Event)
 	// CancelTimer stops the timer equal to the one given, if it is set.
 	CancelTimer(timer Event)

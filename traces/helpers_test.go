@@ -168,7 +168,7 @@ func awkwardTrace(t *testing.T) *traces.Trace {
 			return &shouter{}
 		})
 		s.Choice("colour", awkward, awkward, awkward)
-		s.Restrict(awkward, func(spec.State, spec.Occasion) bool { return true })
+		s.Restrict(awkward, func(spec.State, spec.Occasion) bool { return true }, spec.Deliver)
 		s.Invariant(awkward, func(s spec.State) error {
 			if s.Node(0).Node().(*shouter).last != nil {
 				return fmt.Errorf("%s", awkward)

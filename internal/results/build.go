@@ -25,13 +25,18 @@ func New(sys *automata.System, mode Mode, names []string) (*Result, []automata.P
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", sys.Model, err)
 	}
+	return Blank(sys, mode, properties), properties, nil
+}
+
+// Blank returns a result in which the properties are all incomplete.
+func Blank(sys *automata.System, mode Mode, properties []automata.Property) *Result {
 	r := &Result{Model: sys.Model, Mode: mode, Parameters: sys.Settings(), Assumptions: slices.Clone(sys.Assumptions)}
 	for _, p := range properties {
 		r.Properties = append(r.Properties, &Finding{
 			Name: p.Name, Verdict: Incomplete, Claim: p.Claim, Situation: p.Form == automata.Sometimes, Assumptions: p.Assumptions,
 		})
 	}
-	return r, properties, nil
+	return r
 }
 
 // Conclude gives a result the worst verdict of its properties.

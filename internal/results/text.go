@@ -32,6 +32,24 @@ func (r *Result) Happenings() string {
 	return strings.Join(counts, ", ")
 }
 
+// Assumed lists what every verdict assumes, and then what only some do, after their names.
+func (r *Result) Assumed() []string {
+	var texts []string
+	names := map[string][]string{}
+	for _, f := range r.Properties {
+		for _, a := range f.Assumptions {
+			if names[a] == nil {
+				texts = append(texts, a)
+			}
+			names[a] = append(names[a], f.Name)
+		}
+	}
+	for i, a := range texts {
+		texts[i] = "for " + strings.Join(names[a], ", ") + ": " + a
+	}
+	return slices.Concat(r.Assumptions, texts)
+}
+
 // Detail says in a line what stands behind the verdict.
 func (f *Finding) Detail() string {
 	switch {
@@ -65,10 +83,8 @@ func (r *Result) String() string {
 	for _, a := range r.Assumptions {
 		line("  assumed: " + a)
 	}
-	for _, f := range r.Properties {
-		for _, a := range f.Assumptions {
-			line("  assumed for " + f.Name + ": " + a)
-		}
+	for _, a := range r.Assumed()[len(r.Assumptions):] {
+		line("  assumed " + a)
 	}
 	var reductions []string
 	for _, f := range r.Properties {
