@@ -12,8 +12,12 @@ import (
 // message; and Choices.
 type Action = automata.Event
 
-// A Note is one thing that happened in a step.
+// A Note is one thing that happened in a step. Its fields are Kind; Node and Peer,
+// which are names; Text; and Value, the message, call or output itself.
 type Note = automata.Note
+
+// A NoteKind says what a [Note] is about.
+type NoteKind = automata.NoteKind
 
 // The kinds of [Note].
 const (

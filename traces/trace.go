@@ -42,8 +42,17 @@ type Trace struct {
 	History *History `json:"history,omitempty"`
 }
 
-// A History is a list of operations, with the longest legal orders of them.
-type History = automata.History
+// The types of a history that is not linearizable.
+type (
+	// A History has Partitions, which are judged apart.
+	History = automata.History
+	// A Partition has Operations, and the longest legal Orders of them.
+	Partition = automata.Partition
+	// An Operation is a Node's call, in Text, with the stamps of its Call and Return.
+	Operation = automata.Operation
+	// A Point is an Operation's place in an order, with the State after it.
+	Point = automata.Point
+)
 
 // A Node is a participant. Its role is node, station, host, address or clock.
 type Node struct {

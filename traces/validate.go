@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -84,7 +83,7 @@ func (known nodeSet) checkStep(choices []int, effects Effects) (err error) {
 	return err
 }
 
-func (known nodeSet) checkPartition(p automata.Partition) (err error) {
+func (known nodeSet) checkPartition(p Partition) (err error) {
 	for i, op := range p.Operations {
 		if op.Return < op.Call {
 			return fmt.Errorf("operation %d returns before its call", i)
