@@ -167,32 +167,35 @@ func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
 
 // react lets parts react to the queued items, and to those that they hand on in turn.
 func (x *expander) react() {
-	locked := false
-	defer func() {
-		if locked {
-			x.table.Unlock()
-		}
-	}()
-	for done := 0; ; done++ {
-		if done = x.reactAsKnown(done); done == len(x.queue) {
-			return
-		}
-		if i := int(x.queue[done].first()); x.goesOn(i) {
-			h := x.table.handed.read()[x.queue[done].second()]
-			f := x.store.fields[h.part]
-			id := f.get(x.successor(i))
-			r, known := x.table.reactions.read().get(pairOf(h.item, id))
-			if !known {
-				if !locked {
-					x.table.Lock()
-					locked = true
-				}
-				r = x.table.reaction(h, id)
-			}
-			f.flip(x.successor(i), r.first()&f.mask)
-			x.follow(i, f, r.first(), r.second())
+	done := 0
+	work := func(learning bool) {
+		for done = x.reactAsKnown(done); done < len(x.queue) && x.reactWithCare(x.queue[done], learning); {
+			done = x.reactAsKnown(done + 1)
 		}
 	}
+	if work(false); done < len(x.queue) {
+		x.table.learning(func() { work(true) })
+	}
+}
+
+// reactWithCare handles any one item of the queue. It returns false if it would have to learn, and may not.
+func (x *expander) reactWithCare(next pair, learning bool) bool {
+	i, h := int(next.first()), x.table.handed.read()[next.second()]
+	if !x.goesOn(i) {
+		return true
+	}
+	f := x.store.fields[h.part]
+	id := f.get(x.successor(i))
+	r, known := x.table.reactions.read().get(pairOf(h.item, id))
+	if !known {
+		if !learning {
+			return false
+		}
+		r = x.table.reaction(h, id)
+	}
+	f.flip(x.successor(i), r.first()&f.mask)
+	x.follow(i, f, r.first(), r.second())
+	return true
 }
 
 // reactAsKnown works through the queue up to the first item whose reaction is unknown or unusual.

@@ -30,14 +30,14 @@ func (h *hand) load(state uint32) { h.key, h.weighed, h.viewed = h.store.key(sta
 
 // learn has the table fill in the rows of some states.
 func (h *hand) learn(keys []uint64) {
-	h.table.Lock()
-	defer h.table.Unlock()
-	for part, f := range h.store.fields {
-		for i := 0; i < len(keys); i += h.store.words {
-			h.table.learn(part, f.get(keys[i:]))
+	h.table.learning(func() {
+		for part, f := range h.store.fields {
+			for i := 0; i < len(keys); i += h.store.words {
+				h.table.learn(part, f.get(keys[i:]))
+			}
+			h.rows[part] = h.table.locals[part].rows.read()
 		}
-		h.rows[part] = h.table.locals[part].rows.read()
-	}
+	})
 }
 
 // row returns the row of a part of the state in hand.

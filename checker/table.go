@@ -1,7 +1,6 @@
 package checker
 
 import (
-	"encoding/binary"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -39,6 +38,7 @@ type table struct {
 	items     []automata.Handoff // from 1
 	itemIDs   map[automata.Handoff]uint32
 	weightIDs map[string]uint32
+	longer    map[choiceAfter]*footnotes // shared by all moves with those choices
 	encoder   canon.Encoder
 	copier    canon.Copier
 	step      automata.Step
@@ -107,12 +107,18 @@ type footnotes struct {
 
 var noFootnotes = &footnotes{}
 
+type choiceAfter struct {
+	earlier *footnotes
+	choice  int
+}
+
 type handoff struct{ part, item uint32 }
 
 func newTable(sys *automata.System, memo *automata.Memo) *table {
 	t := &table{
 		sys: sys, memo: memo, locals: make([]locals, len(sys.Members)),
 		items: make([]automata.Handoff, 1), itemIDs: map[automata.Handoff]uint32{}, weightIDs: map[string]uint32{},
+		longer:  map[choiceAfter]*footnotes{},
 		encoder: canon.Encoder{Schema: sys.Printer.Schema, Tree: true},
 		copier:  canon.Copier{Schema: sys.Printer.Schema, Tree: true},
 	}
@@ -149,126 +155,9 @@ func (t *table) counts() (counts []int) {
 	return counts
 }
 
-// The methods below need the lock.
-
-// number interns a state of a part.
-func (t *table) number(part int, state automata.Part) uint32 {
-	if err := t.encoder.Encode(state); err != nil {
-		panic(err) // a part holds users' values only as atoms
-	}
-	l := &t.locals[part]
-	id, known := l.numbers[string(t.encoder.Bytes)]
-	if !known {
-		r := row{spent: automata.Spent(state)}
-		if len(t.encoder.Ranks) > 0 {
-			r.ranks = t.ranks.number(t.encoder.Ranks)
-			t.ranked.Store(true)
-		}
-		id = l.rows.add(r)
-		l.states.add(state)
-		l.numbers[string(t.encoder.Bytes)] = id
-	}
-	return id
-}
-
-// learn fills in a state's row.
-func (t *table) learn(part int, id uint32) {
-	rows := &t.locals[part].rows
-	if rows.items[id].known() {
-		return
-	}
-	var idle []label
-	add := func(e effect, l label) {
-		t.moves.add(move{e, uint32(part), l.action.Kind})
-		t.labels.add(l)
-	}
-	lo := t.moves.next()
-	t.actions = t.state(part, id).Enabled(t.actions[:0])
-	for _, a := range t.actions {
-		for more := true; more; more = t.odometer.Advance() {
-			e := t.run(part, id, func(p automata.Part) { t.sys.Move(p, a, &t.step) })
-			if e != (effect{}) {
-				add(e, t.label(a, id))
-			} else if t.live {
-				idle = append(idle, t.label(a, id))
-			}
-		}
-	}
-	hi := t.moves.next()
-	for _, l := range idle {
-		add(effect{}, l)
-	}
-	r := &rows.items[id]
-	r.lo, r.hi, r.weights = lo, hi, t.weigh(part, id)
-	atomic.StoreUint32(&r.end, t.moves.next())
-}
-
-// label describes the move that has just been run.
-func (t *table) label(a automata.Action, from uint32) label {
-	if len(t.odometer.Choices) == 0 && (!t.live || len(t.step.Excused) == 0) {
-		return label{a, from, noFootnotes}
-	}
-	return label{a, from, &footnotes{slices.Clone(t.odometer.Choices), slices.Clone(t.step.Excused)}}
-}
-
-// weigh returns the number of a state's weights.
-func (t *table) weigh(part int, id uint32) uint32 {
-	weights := make([]int32, len(t.sys.Properties))
-	if automata.Catch(func() {
-		for i := range t.sys.Properties {
-			if p := &t.sys.Properties[i]; p.Weighs(part) {
-				weights[i] = int32(p.Weigh(t.state(part, id)))
-			}
-		}
-	}) != nil {
-		return unweighable
-	}
-	if slices.Equal(weights, t.weights.items[weightless]) {
-		return weightless
-	}
-	name, _ := binary.Append(nil, binary.LittleEndian, weights) // they have a fixed size
-	if t.weightIDs[string(name)] == weightless {
-		t.weightIDs[string(name)] = t.weights.add(weights)
-	}
-	return t.weightIDs[string(name)]
-}
-
-// reaction returns what a state does with an item, as t.reactions holds it.
-func (t *table) reaction(h handoff, id uint32) pair {
-	return t.reactions.value(pairOf(h.item, id), func() pair {
-		e := t.run(int(h.part), id, func(p automata.Part) { p.Receive(t.items[h.item].Item, &t.step) })
-		if e.lo != e.hi {
-			more := t.extras.items[e.extra]
-			more.lo, more.hi = e.lo, e.hi
-			e.extra = t.extras.add(more)
-		}
-		return pairOf(e.flips, e.extra)
-	})
-}
-
-// run changes a copy of a state.
-func (t *table) run(part int, id uint32, change func(automata.Part)) effect {
-	state, s := t.copier.Copy(t.state(part, id), nil).(automata.Part), &t.step
-	s.Reset()
-	if fault := automata.Catch(func() { change(state) }); fault != nil {
-		s.Fault = fault
-	}
-	if s.Fault != nil {
-		return effect{extra: t.extras.add(extra{fault: s.Fault})}
-	}
-	e := effect{flips: id ^ t.number(part, state)}
-	if t.live && len(s.Owed) > 0 || s.Full {
-		e.extra = t.extras.add(extra{owed: slices.Clone(s.Owed), full: s.Full})
-	}
-	for i, h := range s.Handed {
-		item, known := t.itemIDs[h]
-		if !known {
-			item = uint32(len(t.items))
-			t.itemIDs[h], t.items = item, append(t.items, h)
-		}
-		if e.hi = t.handed.add(handoff{uint32(h.To), item}) + 1; i == 0 {
-			e.lo = e.hi - 1
-		}
-	}
-	return e
+// learning calls f with the lock. It may have to call it again, as [automata.Memo.Batch] does.
+func (t *table) learning(f func()) {
+	t.Lock()
+	defer t.Unlock()
+	t.memo.Batch(f)
 }

@@ -111,7 +111,7 @@ func (m *Memo) results(key stepKey) (all []result) {
 func (r *Renaming) Commutes() (worked bool, fault *Fault) {
 	m := r.memo
 	worked = r.checked < len(m.keys)
-	return worked, Catch(func() {
+	check := func() {
 		for ; r.checked < len(m.keys); r.checked++ {
 			key := m.keys[r.checked]
 			if key.input.Tag == BootTag {
@@ -127,7 +127,8 @@ func (r *Renaming) Commutes() (worked bool, fault *Fault) {
 					key.from.actor.Who(key.input.Value.Get()), m.system.Name(r.A), m.system.Name(r.B))})
 			}
 		}
-	})
+	}
+	return worked, Catch(func() { m.Batch(check) })
 }
 
 func (r *Renaming) result(known result) result {
