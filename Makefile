@@ -1,6 +1,6 @@
 GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
-.PHONY: test verify lint deep traces bench crosscheck
+.PHONY: test verify lint lint-scripts deep raft mutants traces crosscheck bench pictures slurm dist
 
 test: ## the quick tests
 	go test ./...
@@ -8,7 +8,7 @@ test: ## the quick tests
 verify: ## check and fuzz the whole catalogue
 	go run ./cmd/roamcheck verify
 
-lint:
+lint: ## go vet and golangci-lint
 	go vet -tags deep,bench,slurm,pictures,crosscheck ./...
 	go run $(GOLANGCI_LINT) run
 
@@ -33,21 +33,18 @@ bin/mermaid.min.js: ## the real parser, for the test of the Mermaid export
 	mkdir -p bin
 	cd bin && npm pack --silent mermaid@$(MERMAID) && tar -xzf mermaid-$(MERMAID).tgz --strip-components=2 package/dist/mermaid.min.js && rm mermaid-$(MERMAID).tgz
 
-.PHONY: pictures
 pictures: ## take docs/viewer.png and docs/report.png again; needs chromium
 	go build -o bin/ ./cmd/roamcheck
 	bin/roamcheck verify --out bin/pictures $(foreach m,ring-search tracking-dag name-server,$m $m/printed) ring-inform tracking-tree; test $$? = 1
 	bin/roamcheck show traces/counterexamples/ring-search-restless-host.json --format html > bin/pictures/viewer.html
 	CI=true go test -tags pictures -count 1 ./docs
 
-.PHONY: slurm lint-scripts dist
-
 slurm: ## run scripts/slurm.sh on a private Slurm; needs Linux, slurmctld, slurmd, slurm-client and munge
 	PATH="$$PATH:/usr/sbin" go test -tags slurm -count 1 -v ./scripts
 
 ACTIONLINT = github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 lint-scripts: ## needs shellcheck
-	shellcheck scripts/*.sh
+	shellcheck scripts/*.sh .ci/run
 	go run $(ACTIONLINT) scripts/*.yml
 
 VERSION ?= $(shell git describe --tags --always --dirty)
@@ -60,11 +57,9 @@ dist: ## a program for each platform, and their checksums, in dist/
 	done
 	cd dist && shasum -a 256 */* > SHA256SUMS
 
-.PHONY: raft
 raft: ## check etcd's raft, whose two versions are modules of their own
 	go test -C examples/raft ./...
 	go test -C examples/raft/v3.6.0 -tags raft36 .
 
-.PHONY: mutants
 mutants: ## break the algorithms, and see how well each engine notices
 	go run ./internal/mutants

@@ -7,7 +7,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -37,6 +39,29 @@ func publicPackages(t *testing.T) (public []*types.Package) {
 		}
 	}
 	return public
+}
+
+// A package imports none that is listed after it, and no algorithm.
+func TestImportsRunOneWay(t *testing.T) {
+	var layers []string
+	for _, layer := range []string{
+		"internal/canon", "internal/automata", "spec", "spec/reliable", "traces", "internal/engine", "internal/results",
+		"traces/replay", "checker", "fuzz", "report", "internal/shards", "", "fuzz/rapidcheck", "cli",
+	} {
+		layers = append(layers, path.Join(module, layer))
+	}
+	out, err := exec.Command("go", append([]string{"list", "-f", `{{.ImportPath}} {{join .Imports " "}}`}, layers...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(out)) {
+		names := strings.Fields(line)
+		for _, imported := range names[1:] {
+			if slices.Index(layers, imported) > slices.Index(layers, names[0]) || strings.HasPrefix(imported, module+"/impl") {
+				t.Errorf("%s imports %s", names[0], imported)
+			}
+		}
+	}
 }
 
 // members lists the exported fields and methods of a type, with those that it embeds.

@@ -92,6 +92,7 @@ func (s *System) LeadsTo(name string, asked, done func(State) bool, assumptions 
 // Served claims that in a fair run none of the nodes is waiting for ever. The
 // text says what they wait for, such as "the lock".
 func (s *System) Served(name, text string, nodes []ID, waiting func(State, ID) bool, assumptions ...Assumption) {
+	s.require(len(nodes) > 0, "%s is claimed of no node, and so would prove nothing", name)
 	var goals []automata.Goal
 	for _, id := range nodes {
 		goals = append(goals, automata.Goal{

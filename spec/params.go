@@ -21,7 +21,7 @@ const (
 
 // A Size describes a whole-number parameter.
 type Size struct {
-	// Check and Fuzz are its defaults for a search and for random runs.
+	// Check and Fuzz are its defaults for a search and for random runs. A Fuzz below Min means Check.
 	Check, Fuzz int
 	// Min and Max bound it. A Max of 0 means 4096.
 	Min, Max int
@@ -29,6 +29,9 @@ type Size struct {
 
 // Int declares a whole-number parameter and returns its value.
 func (s *System) Int(name string, size Size) int {
+	if size.Fuzz < size.Min {
+		size.Fuzz = size.Check
+	}
 	return s.number(name, size.Check, size.Fuzz, size.Min, cmp.Or(size.Max, defaultMax), false)
 }
 
@@ -38,9 +41,14 @@ func (s *System) Budget(name string, check, fuzz int) int {
 }
 
 // Choice declares a parameter that is one of a few words, and returns its
-// value. The first two are its defaults, and may be the same.
+// value. The first two are its defaults. A word may be given twice.
 func (s *System) Choice(name, check, fuzz string, others ...string) string {
-	words := append(slices.Compact([]string{check, fuzz}), others...)
+	var words []string
+	for _, word := range append([]string{check, fuzz}, others...) {
+		if !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
 	value := s.setting(name, check, fuzz)
 	if !slices.Contains(words, value) {
 		panic(buildError{suggest.Unknown("value of "+name, value, words)})

@@ -39,6 +39,7 @@ func (s *System) Queue(clients []ID) {
 // [Reply], and calls again. It claims linearizable. The number fresh is positive,
 // and unlike any other client's and this client's last nine.
 func (s *System) Service(clients []ID, model porcupine.Model, calls func(fresh int) []Event) {
+	s.require(len(clients) > 0, "the service has no client, and so would prove nothing")
 	menu := &menu{calls}
 	s.Clients(clients, func(id ID) Client { return &caller{menu: menu, fresh: freshValues * (1 + slices.Index(clients, id))} })
 	s.Linearizable(model, nil)

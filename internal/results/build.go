@@ -47,6 +47,9 @@ func Conclude(r *Result, took time.Duration) {
 			r.Verdict = verdict
 		}
 	}
+	if r.Verdict.Holds() && r.Transitions == 0 && r.Steps == 0 && (r.States > 0 || r.Runs > 0) {
+		r.Notes = append(r.Notes, "nothing ever happens: give the nodes clients, or let a constructor send or set a timer")
+	}
 }
 
 // Blame adds the finding that the user's code fails at the end of a run, and
