@@ -1,3 +1,4 @@
+// Package docs_test keeps the manual true, and takes its pictures.
 package docs_test
 
 import (
@@ -11,6 +12,7 @@ import (
 
 var (
 	link        = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	code        = regexp.MustCompile("```go (.*?) ```")
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
 	punctuation = regexp.MustCompile(`[^\w -]`)
 )
@@ -30,9 +32,34 @@ func anchors(page string) (names []string) {
 	return names
 }
 
+func matching(patterns ...string) (paths []string) {
+	for _, pattern := range patterns {
+		found, _ := filepath.Glob(pattern) // the patterns are well formed
+		paths = append(paths, found...)
+	}
+	return paths
+}
+
+var pages = matching("*.md", "../README.md")
+
+// Each block of Go is quoted from an example, which go test compiles and runs.
+func TestCodeIsQuotedFromExamples(t *testing.T) {
+	words := func(path string) string { return strings.Join(strings.Fields(read(t, path)), " ") }
+	var sources []string
+	for _, path := range matching("../examples/*/*.go", "../*/example_test.go", "../*/*/example_test.go") {
+		sources = append(sources, words(path))
+	}
+	for _, page := range pages {
+		for _, block := range code.FindAllStringSubmatch(words(page), -1) {
+			if !slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(source, block[1]) }) {
+				t.Errorf("%s has code that is in no example: %s", page, block[1])
+			}
+		}
+	}
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob("*.md") // the pattern is well formed
-	for _, page := range append(pages, "../README.md") {
+	for _, page := range pages {
 		for _, l := range link.FindAllStringSubmatch(read(t, page), -1) {
 			target := page
 			if l[1] != "" {

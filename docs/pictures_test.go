@@ -1,6 +1,5 @@
 //go:build pictures
 
-// Package docs_test takes the pictures that the documentation shows. Run make pictures.
 package docs_test
 
 import (
