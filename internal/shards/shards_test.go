@@ -31,7 +31,7 @@ func must[T any](v T, err error) T {
 }
 
 // save runs a shard, and returns the path of its file.
-func save(t *testing.T, dir string, p shards.Plan, shard int, cutShort string) string {
+func save(t *testing.T, model spec.Model, dir string, p shards.Plan, shard int, cutShort string) string {
 	o := p.Options()
 	o.Shard, o.Shards = shard, p.Shards
 	share := must(fuzz.RunShare(t.Context(), model, o))
@@ -45,8 +45,8 @@ func save(t *testing.T, dir string, p shards.Plan, shard int, cutShort string) s
 
 func mergeEdited(t *testing.T, edit func(string) string) (*checker.Result, error) {
 	dir := t.TempDir()
-	save(t, dir, plan, 1, "")
-	path := save(t, dir, plan, 2, "")
+	save(t, model, dir, plan, 1, "")
+	path := save(t, model, dir, plan, 2, "")
 	if err := os.WriteFile(path, []byte(edit(string(must(os.ReadFile(path))))), 0o644); err != nil {
 		t.Fatal(err)
 	}
@@ -55,6 +55,25 @@ func mergeEdited(t *testing.T, edit func(string) string) (*checker.Result, error
 		return nil, err
 	}
 	return c.Fuzz(model)
+}
+
+func TestFilesOfAFailingCampaignMergeToTheCountsOfOneRun(t *testing.T) {
+	rare := toy.Model(func(s *spec.System) {
+		s.Node("a", toy.New(func(ctx spec.Context, n *toy.Node, _ spec.Event) { n.Done = ctx.Choose(100) == 0 }, "throw"))
+		toy.Never(s, toy.Done)
+	})
+	p, dir, made := plan, t.TempDir(), int64(0)
+	p.Runs, p.Shards = 5000, 8
+	for shard := 1; shard <= p.Shards; shard++ {
+		save(t, rare, dir, p, shard, "")
+		o := p.Options()
+		o.Shard, o.Shards = shard, p.Shards
+		made += must(fuzz.Run(t.Context(), rare, o)).Runs
+	}
+	whole, merged := must(fuzz.Run(t.Context(), rare, p.Options())), must(must(shards.Gather([]string{dir})).Fuzz(rare))
+	if merged.Verdict != checker.Violated || merged.Coverage() != whole.Coverage() || made <= whole.Runs {
+		t.Errorf("the shards made %d runs; one run:\n%v\nmerged:\n%v", made, whole, merged)
+	}
 }
 
 func TestFileAsWindowsSavesIt(t *testing.T) {
@@ -99,7 +118,7 @@ func TestAttemptThatFinishedIsKept(t *testing.T) {
 		cutShort string
 		gaps     int
 	}{{plan, "killed", 2}, {plan, "", 1}, {plan, "killed", 1}, {rebuilt, "killed", 2}} {
-		save(t, dir, attempt.plan, 1, attempt.cutShort)
+		save(t, model, dir, attempt.plan, 1, attempt.cutShort)
 		if gaps := must(shards.Gather([]string{dir})).Gaps(); len(gaps) != attempt.gaps {
 			t.Errorf("after attempt %d the gaps are %q", i+1, gaps)
 		}
