@@ -42,7 +42,11 @@ func (b Box) Hash() uint {
 // dataWord finds the second word of the interface at p.
 func dataWord(p unsafe.Pointer) *unsafe.Pointer { return &(*Box)(p)[1] }
 
-func (p *plan) at(addr unsafe.Pointer) reflect.Value { return reflect.NewAt(p.typ, addr).Elem() }
+func (p *plan) at(addr unsafe.Pointer) reflect.Value {
+	pointer := p.pointer
+	*dataWord(unsafe.Pointer(&pointer)) = addr
+	return reflect.ValueOf(pointer).Elem()
+}
 
 // atomAt returns the atom that a pointer at addr is.
 func (p *plan) atomAt(addr unsafe.Pointer) Atom {
@@ -73,4 +77,4 @@ func (c *planCache) unbox(s *Schema, p *plan, addr unsafe.Pointer) (*plan, unsaf
 	return slot.plan, *dataWord(addr)
 }
 
-var anyPlan = &plan{typ: reflect.TypeFor[any](), shape: interfaceShape, refers: true}
+var anyPlan = &plan{typ: reflect.TypeFor[any](), shape: interfaceShape, pointer: (*any)(nil), refers: true}
