@@ -52,3 +52,12 @@ func (b *block[T]) free() {
 	}
 	*b = block[T]{}
 }
+
+// roomy is make, for a list on the Go heap that is read in no order.
+func roomy[T uint32 | edge | graphPage](n int) []T {
+	list := make([]T, n)
+	if size := n * int(unsafe.Sizeof(list[0])); size >= 2*hugePage {
+		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&list[0])), size))
+	}
+	return list
+}

@@ -7,9 +7,12 @@ func mapMemory(size int) []byte {
 	if err != nil {
 		return nil
 	}
-	_ = unix.Madvise(mapped, unix.MADV_HUGEPAGE) // only an optimisation
+	preferHugePages(mapped)
 	return mapped
 }
+
+// preferHugePages is only an optimisation.
+func preferHugePages(memory []byte) { _ = unix.Madvise(memory, unix.MADV_HUGEPAGE) }
 
 func remapMemory(mapped []byte, size int) []byte {
 	mapped, err := unix.Mremap(mapped, size, unix.MREMAP_MAYMOVE)

@@ -37,9 +37,12 @@ const (
 
 type frame struct{ state, next, low uint32 }
 
-func (g *graph) hunt(x *expander, goal *automata.Goal, paces [][2]automata.Pace) *hunt {
+func (g *graph) hunt(w *worker, goal *automata.Goal, paces [][2]automata.Pace) *hunt {
+	if w.order == nil {
+		w.order = roomy[uint32](len(g.goals[goal]))
+	}
 	h := &hunt{
-		graph: g, x: x, goal: g.goals[goal], pace: make([]automata.Pace, len(paces)),
+		graph: g, x: w.expander, order: w.order, goal: g.goals[goal], pace: make([]automata.Pace, len(paces)),
 		removed: map[[2]uint32]bool{}, traps: map[uint32]uint32{},
 	}
 	for i, m := range g.table.moves.items {
@@ -59,12 +62,13 @@ func (g *graph) hunt(x *expander, goal *automata.Goal, paces [][2]automata.Pace)
 
 // markPending settles every state in which the goal cannot be pending.
 func (h *hunt) markPending(spreads bool) {
-	h.order = make([]uint32, len(h.goal))
 	var queue []uint32
 	for state, marks := range h.goal {
-		if marks != goalAsked {
-			h.order[state] = settled
-		} else if spreads {
+		order := uint32(settled)
+		if marks == goalAsked {
+			order = unvisited
+		}
+		if h.order[state] = order; spreads && marks == goalAsked {
 			queue = append(queue, uint32(state))
 		}
 	}

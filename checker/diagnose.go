@@ -35,10 +35,11 @@ func (t *table) diagnose() []string {
 	names := slices.SortedFunc(maps.Keys(values), func(a, b string) int {
 		return cmp.Or(len(values[b])-len(values[a]), strings.Compare(a, b))
 	})
-	names = names[:min(len(names), namedFields)]
 	if len(names) == 0 {
 		return nil
 	}
+	most := len(values[names[0]])
+	names = slices.DeleteFunc(names[:min(len(names), namedFields)], func(name string) bool { return len(values[name]) < most/10 })
 	for i, name := range names {
 		names[i] = fmt.Sprintf("%s: %d", name, len(values[name]))
 	}

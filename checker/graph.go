@@ -38,7 +38,7 @@ func (g *graph) edges(state uint32) []edge {
 
 func (s *search) graph() *graph {
 	g := &graph{search: s, spans: s.pages(), goals: map[*automata.Goal][]uint8{}, taskIDs: map[automata.Task]uint32{}}
-	g.pages, g.excuses = make([]graphPage, len(g.spans)), map[uint32][]uint32{}
+	g.pages, g.excuses = roomy[graphPage](len(g.spans)), map[uint32][]uint32{}
 	var goals []*automata.Goal
 	var marks [][]uint8
 	for _, p := range s.table.sys.Properties {
@@ -49,7 +49,7 @@ func (s *search) graph() *graph {
 	}
 	s.each(len(g.spans), func(worker, page int) {
 		if w := s.workers[worker]; s.stopped() == nil && w.fault == nil {
-			w.fault = automata.Catch(func() { g.fill(w.expander, page, goals, marks) })
+			w.fault = automata.Catch(func() { g.fill(w, page, goals, marks) })
 		}
 	})
 	for move, l := range s.table.labels.items {
@@ -75,7 +75,8 @@ func (g *graph) taskID(t automata.Task) uint32 {
 	return g.taskIDs[t]
 }
 
-func (g *graph) fill(x *expander, page int, goals []*automata.Goal, marks [][]uint8) {
+func (g *graph) fill(w *worker, page int, goals []*automata.Goal, marks [][]uint8) {
+	x := w.expander
 	x.reset(true)
 	p, states := &g.pages[page], g.spans[page]
 	for state := states.lo; state < states.hi; state++ {
@@ -96,7 +97,10 @@ func (g *graph) fill(x *expander, page int, goals []*automata.Goal, marks [][]ui
 	for i := range pageSize {
 		p.starts[i+1] += p.starts[i]
 	}
-	p.edges = make([]edge, len(x.edges))
+	if len(w.room) < len(x.edges) {
+		w.room = roomy[edge](len(x.edges) + min(int(g.transitions)/8, 8*hugePage))
+	}
+	p.edges, w.room = w.room[:len(x.edges)], w.room[len(x.edges):]
 	for i, step := range slices.Backward(x.steps) {
 		start := &p.starts[step.first()%pageSize]
 		*start--

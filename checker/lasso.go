@@ -94,7 +94,7 @@ func (h *hunt) cycle(start uint32) []hop {
 func (g *graph) starvation(p *automata.Property) (automata.Schedule, bool) {
 	paces, hunts := g.paces(p), make([]*hunt, len(p.Goals))
 	parallel(len(p.Goals), min(len(p.Goals), len(g.workers)), func(worker, goal int) {
-		hunts[goal] = g.hunt(g.workers[worker].expander, &p.Goals[goal], paces)
+		hunts[goal] = g.hunt(g.workers[worker], &p.Goals[goal], paces)
 	})
 	var best walk
 	loop := automata.NoLoop

@@ -40,6 +40,8 @@ type worker struct {
 	*expander
 	cursor      cursor
 	recent      recent
+	room        []edge   // for the graph
+	order       []uint32 // for one hunt after another
 	undone      []span
 	transitions int64
 	cutSteps    int64

@@ -34,11 +34,7 @@ func buildTree(z sizes) func(*spec.System) {
 
 // declareRouting takes the default of a search. Random runs have unordered links.
 func declareRouting(s *spec.System, check spec.Discipline) spec.Discipline {
-	var others []string
-	if check != spec.FIFO {
-		others = []string{string(spec.FIFO)}
-	}
-	links := spec.Discipline(s.Choice("links", string(check), string(spec.Unordered), others...))
+	links := spec.Discipline(s.Choice("links", string(check), string(spec.Unordered), string(spec.FIFO)))
 	s.Routed(links)
 	return links
 }
