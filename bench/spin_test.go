@@ -23,26 +23,35 @@ type usage struct {
 	output             string
 }
 
+func must(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
 func run(b *testing.B, dir, name string, args ...string) usage {
+	b.Helper()
+	return runTo(b, false, dir, name, args...)
+}
+
+// runTo runs a program that must exit with 1 if it is to find a violation, and with 0 otherwise.
+func runTo(b *testing.B, violation bool, dir, name string, args ...string) usage {
 	b.Helper()
 	// A child's own figure for peak memory would start at this process's.
 	peak := filepath.Join(b.TempDir(), "peak")
-	cmd := exec.Command("time", append([]string{"-f", "%M", "-o", peak, name}, args...)...)
+	cmd := exec.Command("time", append([]string{"-q", "-f", "%M", "-o", peak, name}, args...)...)
 	cmd.Dir = dir
 	began := time.Now()
 	out, err := cmd.CombinedOutput()
-	if err != nil {
+	seconds := time.Since(began).Seconds()
+	if violation && cmd.ProcessState.ExitCode() != 1 || !violation && err != nil {
 		b.Fatalf("%v: %v\n%s", cmd, err, out)
 	}
-	seconds := time.Since(began).Seconds()
 	text, err := os.ReadFile(peak)
-	if err != nil {
-		b.Fatal(err)
-	}
+	must(b, err)
 	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
-	if err != nil {
-		b.Fatal(err)
-	}
+	must(b, err)
 	return usage{seconds, kibibytes / 1024, string(out)}
 }
 
@@ -96,13 +105,18 @@ func report(b *testing.B, metrics map[string]float64) {
 // BenchmarkSearch gives SPIN, for each model, the faster of its exact modes.
 func BenchmarkSearch(b *testing.B) {
 	check, product, count := command(b), 1.0, 0.0
-	for _, c := range []struct{ name, defines, cflags, args string }{
-		{"naimi-trehel", "-DN=6", " -DBFS", tree + " --set nodes=6 --property mutual-exclusion"},
-		{"ricart-agrawala", "-DN=3 -DR=10", "", "ricart-agrawala --set nodes=3 --set requests=10 --property mutual-exclusion"},
-		{"two-phase-commit", "-DN=9", "", "two-phase-commit --set nodes=9 --property agreement"},
+	for _, c := range []struct{ name, defines, depth, args string }{
+		{"naimi-trehel", "-DN=6", "10000000", tree + " --set nodes=6 --property mutual-exclusion"},
+		{"ricart-agrawala", "-DN=3 -DR=10", "10000", "ricart-agrawala --set nodes=3 --set requests=10 --property mutual-exclusion"},
+		{"two-phase-commit", "-DN=9", "10000", "two-phase-commit --set nodes=9 --property agreement"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			peer, want := spin(b, c.name+".pml", c.defines+" -DBENCHMARK", safety+c.cflags, "-w25 -m10000")
+			deep, want := spin(b, c.name+".pml", c.defines+" -DBENCHMARK", safety, "-w25 -m"+c.depth)
+			peer, _ := spin(b, c.name+".pml", c.defines+" -DBENCHMARK", safety+" -DBFS", "-w25")
+			b.ReportMetric(max(deep.seconds, peer.seconds), "spin-slower-mode-s")
+			if deep.seconds < peer.seconds {
+				peer = deep
+			}
 			one, _ := check(b, c.args+" --reduce none --workers 1")
 			two, states := check(b, c.args+" --reduce none --workers 2")
 			if states != want {
