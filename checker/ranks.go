@@ -16,7 +16,7 @@ type rankSets struct {
 	// A form is one way of storing the counters of a state: a renumbering, or nil if nothing changes.
 	forms   shelf[func(canon.Rank) canon.Rank]
 	formsOf lookup // from the set of a whole state, to a range of forms
-	images  lookup // from a form with a part, and a state
+	targets lookup // from a form and the set of one part, to the set that it becomes
 }
 
 func (r *rankSets) number(ranks []canon.Rank) uint32 {
@@ -64,18 +64,30 @@ func (t *table) forms(set uint32) (lo, hi uint32) {
 	return forms.first(), forms.second()
 }
 
-func (t *table) image(form uint32, part int, id uint32) uint32 {
-	return uint32(t.recall(&t.ranks.images, pairOf(form*uint32(len(t.locals))+uint32(part)+1, id), func() pair {
-		return pair(t.renumbered(part, t.state(part, id), t.ranks.forms.items[form]))
+// target returns what a form makes of a set. Many forms do the same to the few counters of one part.
+func (t *table) target(form, set uint32) uint32 {
+	r := &t.ranks
+	return uint32(t.recall(&r.targets, pairOf(form, set), func() pair {
+		ranks := slices.Clone(r.sets[set])
+		for i, rank := range ranks {
+			ranks[i] = r.forms.items[form](rank)
+		}
+		return pair(r.number(ranks))
+	}))
+}
+
+// image returns a state whose set of counters is replaced by another.
+func (t *table) image(part int, id, set, target uint32) uint32 {
+	r := &t.ranks
+	return uint32(t.recall(&t.locals[part].images, pairOf(target, id), func() pair {
+		return pair(t.renumbered(part, t.state(part, id), automata.Renumbering(r.sets[set], r.sets[target])))
 	}))
 }
 
 // renumbered interns a state of a part with its counters replaced. It needs the lock.
 func (t *table) renumbered(part int, state automata.Part, renumber func(canon.Rank) canon.Rank) uint32 {
-	copier := canon.Copier{Schema: t.copier.Schema, Tree: true, Replace: func(a canon.Atom) canon.Atom {
-		return t.memo.Renumbered(a, renumber)
-	}}
-	return t.number(part, copier.Copy(state, nil).(automata.Part))
+	t.renumberer.Replace = func(a canon.Atom) canon.Atom { return t.memo.Renumbered(a, renumber) }
+	return t.number(part, t.renumberer.Copy(state, nil).(automata.Part))
 }
 
 func (h *hand) ranksOf(part int, id uint32) uint32 {
@@ -116,8 +128,11 @@ func (x *expander) renumber(i int, form uint32) {
 	x.edges[i].move |= renumbered
 	key := x.successor(i)
 	for part, f := range x.store.fields {
-		if id := f.get(key); x.ranksOf(part, id) != 0 {
-			x.change(i, f, id, x.table.image(form, part, id))
+		id := f.get(key)
+		if set := x.ranksOf(part, id); set != 0 {
+			if target := x.table.target(form, set); target != set {
+				x.change(i, f, id, x.table.image(part, id, set, target))
+			}
 		}
 	}
 }

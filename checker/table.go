@@ -35,21 +35,22 @@ type table struct {
 
 	_ cpu.CacheLinePad
 	sync.Mutex
-	items     []automata.Handoff // from 1
-	itemIDs   map[automata.Handoff]uint32
-	weightIDs map[string]uint32
-	longer    map[choiceAfter]*footnotes // shared by all moves with those choices
-	encoder   canon.Encoder
-	copier    canon.Copier
-	step      automata.Step
-	odometer  automata.Odometer
-	actions   []automata.Action
+	items              []automata.Handoff // from 1
+	itemIDs            map[automata.Handoff]uint32
+	weightIDs          map[string]uint32
+	longer             map[choiceAfter]*footnotes // shared by all moves with those choices
+	encoder            canon.Encoder
+	copier, renumberer canon.Copier
+	step               automata.Step
+	odometer           automata.Odometer
+	actions            []automata.Action
 }
 
 // locals holds the states of one part, by number.
 type locals struct {
 	states  shelf[automata.Part]
 	rows    shelf[row]
+	images  lookup            // from a set of counters and a state, to the state with those counters
 	numbers map[string]uint32 // by encoding
 }
 
@@ -122,6 +123,7 @@ func newTable(sys *automata.System, memo *automata.Memo) *table {
 		encoder: canon.Encoder{Schema: sys.Printer.Schema, Tree: true},
 		copier:  canon.Copier{Schema: sys.Printer.Schema, Tree: true},
 	}
+	t.renumberer = t.copier
 	t.live = slices.ContainsFunc(sys.Properties, func(p automata.Property) bool { return p.Form == automata.LeadsTo })
 	t.step = automata.Step{System: sys, Runner: memo, Choose: t.odometer.Choose}
 	for part := range t.locals {

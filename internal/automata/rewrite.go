@@ -1,0 +1,57 @@
+package automata
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/canon"
+)
+
+// A renumbering is an atom with the ranks that it is to get.
+type renumbering struct {
+	atom  canon.Atom
+	ranks string
+}
+
+// Renumbered returns an atom with each rank replaced.
+func (m *Memo) Renumbered(atom canon.Atom, renumber func(canon.Rank) canon.Rank) canon.Atom {
+	var ranks []canon.Rank
+	switch a := atom.(type) {
+	case *Value:
+		if a.Ranked() {
+			ranks = a.ranks
+		}
+	case *Process:
+		ranks = a.ranks
+	}
+	if !slices.ContainsFunc(ranks, func(r canon.Rank) bool { return renumber(r) != r }) {
+		return atom
+	}
+	name := make([]byte, 0, 128)
+	for _, r := range ranks {
+		name = binary.AppendUvarint(name, uint64(renumber(r)))
+	}
+	image := m.renumbered[renumbering{atom, string(name)}]
+	if image != nil {
+		return image
+	}
+	copier := canon.Copier{Schema: m.system.Printer.Schema, Renumber: renumber}
+	if p, ok := atom.(*Process); ok {
+		image = m.rewritten(p, p.program, &copier, "a state that holds a Counter can have no omitted field in use, and no overlapping slices")
+	} else {
+		image = m.Freeze(copier.Copy(atom.(*Value).v, nil))
+	}
+	m.renumbered[renumbering{atom, string(name)}] = image
+	return image
+}
+
+// rewritten interns the copy of a process that a copier makes, or panics with the refusal.
+func (m *Memo) rewritten(p *Process, program *Program, copier *canon.Copier, refusal string) *Process {
+	if !p.copyable {
+		panic(&Fault{Refused: true, Text: refusal})
+	}
+	defer Blame("a Reorder method")
+	actor := copier.Copy(p.actor, p.shared).(Actor)
+	m.encode(&m.first, actor)
+	return m.intern(program, actor, nil, p.shared, []byte(p.key[p.size:]))
+}
