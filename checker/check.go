@@ -113,9 +113,16 @@ func (c *checking) check(group []automata.Property) error {
 		c.leave(group, errors.New(group[0].Endless))
 		return nil
 	}
+	if c.reduce && c.base.Pooling != nil {
+		return c.checkPooled(group)
+	}
 	if c.reduce && len(c.base.Classes) > 0 && c.proveReduced(group) {
 		return nil
 	}
+	return c.checkExactly(group)
+}
+
+func (c *checking) checkExactly(group []automata.Property) error {
 	for {
 		s := newSearch(c.base, group, c.memo, c.limits, c.workers)
 		again, err := c.run(s)

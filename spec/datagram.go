@@ -13,7 +13,17 @@ import (
 // message that arrives while its addressee is down is lost. A link failure is a
 // partition, which loses what is sent while it lasts: from one peer to a node,
 // both ways between them, or between a node and all others.
-func (s *System) Datagram(links Discipline) { s.connect(&datagram{}, links) }
+func (s *System) Datagram(links Discipline) *Datagram {
+	net := &datagram{}
+	s.connect(net, links)
+	return &Datagram{s.system, net}
+}
+
+// A Datagram is a network that [System.Datagram] has declared. Its methods add to it.
+type Datagram struct {
+	s   *system
+	net *datagram
+}
 
 // Addresses makes hosts mobile on a datagram network, and returns their
 // addresses: one for each host to start at, and the spare ones.
@@ -21,16 +31,16 @@ func (s *System) Datagram(links Discipline) { s.connect(&datagram{}, links) }
 // A host can be reached only at the address that it last [Entered], which is
 // also the sender that others see. After a [Move] or [Disconnect] it takes any
 // free address, and gets whatever is still in flight to there.
-func (s *System) Addresses(hosts []ID, spare int) []ID {
-	net, ok := s.network.(*datagram)
-	s.require(ok && net.addresses == nil, "Addresses must be called once, after Datagram")
+func (d *Datagram) Addresses(hosts []ID, spare int) []ID {
+	s, net := d.s, d.net
+	s.require(net.addresses == nil, "Addresses must be called only once")
 	net.first = map[ID]ID{}
 	for i := range len(hosts) + spare {
 		holder := None
 		if i < len(hosts) {
 			holder = s.site(hosts[i]).id
 		}
-		place := &site{system: s.system}
+		place := &site{system: s}
 		place.id = s.member(fmt.Sprint("addr", i), "address", func() automata.Part { return &address{site: place, holder: holder} })
 		net.addresses = append(net.addresses, place.id)
 		if holder != None {
@@ -46,23 +56,19 @@ func (s *System) Addresses(hosts []ID, spare int) []ID {
 // ParkOneCopy makes an address that nobody holds lose a message if it is keeping
 // an equal one from the same sender. Resends to a host that has left then do not
 // pile up for ever. Results repeat this assumption.
-func (s *System) ParkOneCopy() {
-	net, ok := s.network.(*datagram)
-	s.require(ok && net.addresses != nil, "ParkOneCopy must be called after Addresses")
-	net.oneCopy = true
-	s.core.Assumptions = append(s.core.Assumptions, "an address that nobody holds keeps one copy of a message that is sent again")
+func (d *Datagram) ParkOneCopy() {
+	d.net.oneCopy = true
+	d.s.core.Assumptions = append(d.s.core.Assumptions, "an address that nobody holds keeps one copy of a message that is sent again")
 }
 
 // Multicast returns a group address. One send to it gives a copy to each of the
 // nodes, but for hosts that have no address just then. Each copy fares on its own.
-func (s *System) Multicast(name string, nodes []ID) ID {
-	_, ok := s.network.(*datagram)
-	s.require(ok, "Multicast must be called after Datagram")
+func (d *Datagram) Multicast(name string, nodes []ID) ID {
 	members := make([]*site, len(nodes))
 	for i, id := range nodes {
-		members[i] = s.site(id)
+		members[i] = d.s.site(id)
 	}
-	return s.member(name, "address", func() automata.Part { return &multicast{members: members} })
+	return d.s.member(name, "address", func() automata.Part { return &multicast{members: members} })
 }
 
 // AssumeResendsArrive adds this to the fairness of every leads-to property: a
@@ -74,10 +80,6 @@ type datagram struct {
 	addresses []ID
 	first     map[ID]ID // each host's first address
 	oneCopy   bool
-
-	useless  func(*nodePart, *automata.Value) bool // nil without Forget
-	standIns func(Event) []Event                   // nil without Widen
-	ledger   ID
 }
 
 func (d *datagram) faults() automata.Kinds {
@@ -186,21 +188,14 @@ func (*datagram) send(n *nodePart, to ID, v *automata.Value, s *automata.Step) {
 	}
 }
 
-func (d *datagram) receive(n *nodePart, item automata.Item, s *automata.Step) {
+func (*datagram) receive(n *nodePart, item automata.Item, s *automata.Step) {
 	switch from := ID(item.From); {
 	case item.Tag == itemLinkFailed:
 		n.cut.put(from, true)
-	case item.Tag == itemOver:
-		n.over = automata.Kinds(item.N)
-		d.prune(n)
 	case !n.attached() || from != n.source() && (n.isolated() || n.cut.has(from)):
 		s.Note(automata.Lost, n.id(), int(from), item.Value)
 	default:
-		d.widen(item, s, func(item automata.Item) {
-			if d.useless == nil || !d.useless(n, item.Value) {
-				n.accept(item, s)
-			}
-		})
+		n.accept(item, s)
 	}
 }
 
@@ -218,7 +213,6 @@ type address struct {
 	site   *site
 	holder ID
 	parked inbox
-	closed bool // no host will ever arrive here
 }
 
 func (a *address) Receive(item automata.Item, s *automata.Step) {
@@ -228,26 +222,19 @@ func (a *address) Receive(item automata.Item, s *automata.Step) {
 		a.parked.handTo(s, a.holder)
 	case item.Tag == itemRelease:
 		a.holder = None
-	case item.Tag == itemOver:
-		if a.closed = automata.Kinds(item.N).Has(Join); a.closed {
-			a.parked = nil
-		}
 	case a.holder != None:
 		s.Hand(int(a.holder), item)
-	case item.Tag == message && !a.closed:
+	case item.Tag == message:
 		a.park(item, s)
 	}
 }
 
 func (a *address) park(item automata.Item, s *automata.Step) {
-	net := a.site.system.network.(*datagram)
-	net.widen(item, s, func(item automata.Item) {
-		if !net.oneCopy || !slices.ContainsFunc(a.parked, func(e envelope) bool {
-			return e.from == item.From && s.Runner.Compare(e.value, item.Value) == 0
-		}) {
-			a.parked.add(a.site.system, s, envelope{from: item.From, age: uint16(item.N), value: item.Value})
-		}
-	})
+	if !a.site.system.network.(*datagram).oneCopy || !slices.ContainsFunc(a.parked, func(e envelope) bool {
+		return e.from == item.From && s.Runner.Compare(e.value, item.Value) == 0
+	}) {
+		a.parked.add(a.site.system, s, envelope{from: item.From, age: uint16(item.N), value: item.Value})
+	}
 }
 
 func (a *address) Show() []canon.Field {

@@ -1,16 +1,13 @@
 package spec_test
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -53,20 +50,20 @@ func (*dispatcher) Calls() (requests, followUps []spec.Event) {
 }
 
 // postalModel has the IDs h0=0, h1=1, post=2, addr0=3, addr1=4, addr2=5 and all=6.
-func postalModel(links spec.Discipline, more func(*spec.System)) spec.Model {
+func postalModel(links spec.Discipline, more func(*spec.Datagram)) spec.Model {
 	return spec.Model{Name: "postal", Build: func(s *spec.System) {
 		construct := func(spec.Context) spec.Node { return &correspondent{} }
 		hosts := s.Nodes("h", 2, construct)
 		nodes := append(slices.Clone(hosts), s.Node("post", construct))
-		s.Datagram(links)
-		s.Addresses(hosts, 1)
-		s.Multicast("all", hosts)
+		network := s.Datagram(links)
+		network.Addresses(hosts, 1)
+		network.Multicast("all", hosts)
 		s.Clients(nodes, func(spec.ID) spec.Client { return &dispatcher{} })
 		for _, kind := range []spec.Kind{spec.Request, spec.Move, spec.Disconnect, spec.Drop, spec.Duplicate, spec.LinkFail, spec.NodeFail} {
 			s.Allow(kind, spec.Endless, spec.Endless)
 		}
 		if more != nil {
-			more(s)
+			more(network)
 		}
 	}}
 }
@@ -108,7 +105,7 @@ func TestDatagramFates(t *testing.T) {
 	toH1 := dispatching("post", "addr1", "a")
 	for name, c := range map[string]struct {
 		script []spec.Action
-		more   func(*spec.System)
+		more   func(*spec.Datagram)
 		want   [3][]string // what h0, h1 and post hear in the end
 	}{
 		"the sender is an address": {script: []spec.Action{dispatching("h0", "addr1", "a")}, want: [3][]string{1: {"a from 3"}}},
@@ -128,7 +125,7 @@ func TestDatagramFates(t *testing.T) {
 		},
 		"one parked copy": {
 			script: []spec.Action{toH1, leaves("h1"), toH1, dispatching("post", "addr1", "b"), arrives("h1", "addr1")},
-			more:   (*spec.System).ParkOneCopy, want: [3][]string{1: {"a from 2", "b from 2"}},
+			more:   (*spec.Datagram).ParkOneCopy, want: [3][]string{1: {"a from 2", "b from 2"}},
 		},
 		"a last word stays at the old address": {
 			script: []spec.Action{linkStep(spec.Disconnect, "h1", "", ""), linkStep(spec.Reconnect, "h1", "addr2", ""), leaves("h0"), arrives("h0", "addr1")},
@@ -185,94 +182,12 @@ func TestDatagramRefusals(t *testing.T) {
 	if err := run.Do(dispatching("post", "h0", "a")); err == nil || !strings.Contains(err.Error(), "not to an address") {
 		t.Errorf("a send to a host's own ID gave %v", err)
 	}
-	for want, build := range map[string]func(*spec.System){
-		"after Datagram":  func(s *spec.System) { s.Multicast("all", nil) },
-		"after Addresses": func(s *spec.System) { s.Datagram(spec.FIFO); s.ParkOneCopy() },
-		"after Forget": func(s *spec.System) {
-			s.Datagram(spec.Persistent)
-			s.Widen("text", func(spec.Event) []spec.Event { return nil })
-		},
-		"both a text": func(s *spec.System) { s.Datagram(spec.Persistent); s.Forget("text", nil) },
-	} {
-		if _, err := (spec.Model{Build: build}).Start(nil); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want an error with %q", err, want)
-		}
-	}
-}
-
-func TestForgetKnowsWhatIsOver(t *testing.T) {
-	model := postalModel(spec.Persistent, func(s *spec.System) {
-		s.Forget("a is useless after the last crash", func(at spec.Local, m spec.Event) bool { return m == "a" && at.Spared(spec.NodeFail) })
-	})
-	run := playPostal(t, model, spec.Settings{"node-failures": "1", "moves": "1", "disconnects": "0"})
-	for _, c := range []struct {
-		action spec.Action
-		want   int // messages in flight after it
-	}{
-		{dispatching("h0", "post", "a"), 1},
-		{dispatching("h0", "post", "a"), 1},
-		{linkStep(spec.Deliver, "post", "addr0", "a"), 1},
-		{linkStep(spec.NodeFail, "post", "", ""), 1},
-		{linkStep(spec.NodeRecover, "post", "", ""), 0},
-		{dispatching("post", "addr2", "b"), 1},
-		{dispatching("post", "addr1", "b"), 2},
-		{linkStep(spec.Move, "h1", "", ""), 2},
-		{linkStep(spec.Join, "h1", "addr2", ""), 1}, // nobody can come to addr1 any more
-	} {
-		if err := run.Do(c.action); err != nil {
-			t.Fatal(err)
-		}
-		got := 0
-		for range spec.InFlight[string](run.State()) {
-			got++
-		}
-		if got != c.want {
-			t.Fatalf("after %s, %d messages are in flight, want %d", c.action, got, c.want)
-		}
-	}
-}
-
-// A beacon sends 2 again and again, and keeps the lowest number that it gets.
-type beacon struct{ lowest int }
-
-func (b *beacon) Handle(ctx spec.Context, event spec.Event) {
-	if n, ok := event.(int); ok {
-		b.lowest = min(b.lowest, n)
-		return
-	}
-	ctx.Send(ctx.Self(), 2)
-	ctx.SetTimer(time.Second, "again")
-}
-
-func TestWidenAddsRunsButNoDuties(t *testing.T) {
-	lowest := func(st spec.State) int { return st.Node(0).Node().(*beacon).lowest }
-	result, err := checker.Check(t.Context(), spec.Model{Name: "beacon", Build: func(s *spec.System) {
-		s.Node("n", func(ctx spec.Context) spec.Node {
-			ctx.SetTimer(time.Second, "again")
-			return &beacon{lowest: 3}
-		})
-		s.Datagram(spec.Persistent)
-		s.AssumeResendsArrive()
-		s.Forget("nothing is useless", func(spec.Local, spec.Event) bool { return false })
-		s.Widen("1 may come with 2", func(m spec.Event) []spec.Event { return []spec.Event{m, 1} })
-		s.LeadsTo("gets-2", nil, func(st spec.State) bool { return lowest(st) <= 2 })
-		s.LeadsTo("gets-1", nil, func(st spec.State) bool { return lowest(st) == 1 })
-		s.Invariant("never-1", func(st spec.State) error {
-			if lowest(st) == 1 {
-				return errors.New("it got 1")
-			}
-			return nil
-		})
-	}}, checker.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, want := range map[string]checker.Verdict{"gets-2": checker.Proved, "gets-1": checker.Violated, "never-1": checker.Violated} {
-		if got := result.Finding(name).Verdict; got != want {
-			t.Errorf("%s is %s, want %s", name, got, want)
-		}
-	}
-	if want := []string{"nothing is useless", "1 may come with 2"}; !slices.Equal(result.Assumptions, want) {
-		t.Errorf("the result assumes %q, want %q", result.Assumptions, want)
+	twice := spec.Model{Build: func(s *spec.System) {
+		network := s.Datagram(spec.FIFO)
+		network.Addresses(nil, 1)
+		network.Addresses(nil, 1)
+	}}
+	if _, err := twice.Start(nil); err == nil || !strings.Contains(err.Error(), "only once") {
+		t.Errorf("two calls of Addresses gave %v", err)
 	}
 }

@@ -70,7 +70,7 @@ func (l Local) Cut(peer ID) bool { return l.part.cut.has(peer) || l.part.isolate
 // includes notices, and the messages that a [Left] will list as unreceived.
 func (l Local) Inbox() iter.Seq2[ID, Event] {
 	return func(yield func(ID, Event) bool) {
-		for _, e := range l.part.inbox {
+		for _, e := range l.part.inFlight() {
 			if !yield(ID(e.from), e.value.Get()) {
 				return
 			}
@@ -106,7 +106,7 @@ func InFlight[T any](s State) iter.Seq2[Edge, T] {
 			var in inbox
 			switch p := p.(type) {
 			case *nodePart:
-				in = p.inbox
+				in = p.inFlight()
 			case *address:
 				in = p.parked
 			}

@@ -84,8 +84,7 @@ func datagrams(links spec.Discipline) spec.Model {
 		everyone := gossiping(func(spec.ID) []spec.ID { return []spec.ID{0, 3, 4, 5} }) // the server and the addresses
 		s.Node("server", everyone)
 		hosts := s.Nodes("h", 2, everyone)
-		s.Datagram(links)
-		s.Addresses(hosts, 1)
+		s.Datagram(links).Addresses(hosts, 1)
 		allow(s, spec.Move, spec.Disconnect, spec.Drop, spec.Duplicate, spec.NodeFail, spec.LinkFail, spec.Pause)
 	}}
 }

@@ -19,8 +19,8 @@ func optional(text string, when func(spec.Occasion) bool) spec.Assumption {
 }
 
 // bePatient makes some timers wait for all that is in flight.
-func bePatient(s *spec.System, what string, waits func(timer spec.Event) bool) {
-	s.ParkOneCopy()
+func (g *group) bePatient(s *spec.System, what string, waits func(timer spec.Event) bool) {
+	g.network.ParkOneCopy()
 	s.Restrict(what+" waits until no datagram is in flight to a node", func(st spec.State, o spec.Occasion) bool {
 		return !waits(o.Event) || !inFlight(st, func(any) bool { return true })
 	}, spec.Timer)
@@ -33,7 +33,7 @@ func (g *group) limitTiming(s *spec.System, check string) {
 	}
 	timing := choose(s, "timing", cmp.Or(check, "prompt"), "any", "patient", "prompt", "fast-servers")
 	if timing != "any" {
-		bePatient(s, "a resend", is[period])
+		g.bePatient(s, "a resend", is[period])
 	}
 	switch timing {
 	case "prompt":

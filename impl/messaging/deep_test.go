@@ -59,7 +59,7 @@ func TestDeepMeeting(t *testing.T) {
 	}
 }
 
-func TestDeepMergingOldPacketsLosesNoState(t *testing.T) { mergingLosesNoState(t, "failing=primaries") }
+func TestDeepPoolingLosesNoState(t *testing.T) { poolingLosesNoState(t, "failing=primaries") }
 
 func TestDeepFiftyMembers(t *testing.T) {
 	for _, model := range []spec.Model{NameServer, Hierarchy, Meeting} {

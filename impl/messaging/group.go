@@ -30,6 +30,7 @@ type group struct {
 	site
 	members, servers, addresses []spec.ID
 	stranger                    spec.ID
+	network                     *spec.Datagram
 	links                       spec.Discipline
 	formed                      bool    // all members have joined at the start
 	newcomer                    spec.ID // who is not on the roster at first, or None
@@ -74,7 +75,7 @@ func (d design) install(s *spec.System) *group {
 	}
 	g.addStranger(s, d.stranger, g.forge)
 	g.connect(s, d.defaults)
-	g.reduce(s)
+	s.Pool(promise)
 	g.limitTiming(s, d.timing)
 	g.limitFailures(s)
 	g.limitSuspicion(s, d.falseAlarms)
@@ -133,10 +134,10 @@ func (g *group) directory() (entries []entry) {
 	return entries
 }
 
-func (g *group) joinGroups(s *spec.System) {
+func (g *group) joinGroups() {
 	for zone := range g.zones {
 		local := slices.DeleteFunc(slices.Clone(g.members), func(id spec.ID) bool { return g.zoneOf(id) != zone })
-		if address := s.Multicast(fmt.Sprint("group", zone), local); zone == 0 {
+		if address := g.network.Multicast(fmt.Sprint("group", zone), local); zone == 0 {
 			g.multicast = address
 		}
 	}
@@ -145,9 +146,9 @@ func (g *group) joinGroups(s *spec.System) {
 // connect declares the network and its faults.
 func (g *group) connect(s *spec.System, d defaults) {
 	g.links = choose(s, "links", d.links, spec.Unordered, spec.Persistent, spec.FIFO)
-	s.Datagram(g.links)
+	g.network = s.Datagram(g.links)
 	s.AssumeResendsArrive()
-	g.addresses = s.Addresses(g.members, 1)
+	g.addresses = g.network.Addresses(g.members, 1)
 	failing, roaming := g.servers, g.members
 	if s.Choice("failing", "any", "any", "primaries") == "primaries" {
 		failing = slices.DeleteFunc(slices.Clone(failing), func(id spec.ID) bool { return id != g.homeOf(id)[0] })
@@ -162,7 +163,7 @@ func (g *group) connect(s *spec.System, d defaults) {
 	s.Allow(spec.Duplicate, 0, spec.Endless)
 	s.Allow(spec.LinkFail, 0, spec.Endless)
 	if s.Choice("multicast", "off", "on") == "on" {
-		g.joinGroups(s)
+		g.joinGroups()
 	}
 }
 
@@ -184,4 +185,15 @@ func choose[Word ~string](s *spec.System, name string, check, fuzz Word, all ...
 		}
 	}
 	return Word(s.Choice(name, string(check), string(fuzz), others...))
+}
+
+// promise marks the packets which say that both servers have mail that is not yet delivered. In one
+// pool with those, a heartbeat from before that time would tell a server that it has nothing to recover.
+func promise(message spec.Event) any {
+	for _, record := range message.(packet).records {
+		if s, ok := record.(status); ok && s.safe > s.done {
+			return holding{s.pair, s.safe}
+		}
+	}
+	return nil
 }

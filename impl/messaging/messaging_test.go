@@ -128,7 +128,7 @@ func (s *mutant) Handle(ctx spec.Context, event spec.Event) {
 	s.server.Handle(ctx, event)
 }
 
-// The proofs would be worth little if their links or their merging of old packets hid these.
+// The proofs would be worth little if their links or their pooling of old packets hid these.
 func TestMutantsAreCaughtWhereTheProofsAreMade(t *testing.T) {
 	spoil := func(rule string) design {
 		return design{server: func(_ spec.Context, s *server) spec.Node { return &mutant{s, rule} }}
@@ -156,7 +156,7 @@ func TestMutantsAreCaughtWhereTheProofsAreMade(t *testing.T) {
 }
 
 // reached returns every combination of the states of members and servers that a search meets.
-func reached(t *testing.T, settings string) map[string]bool {
+func reached(t *testing.T, settings string, options ...roamcheck.Option) map[string]bool {
 	var lock sync.Mutex
 	seen := map[string]bool{}
 	roamcheck.Check(t, spec.Model{Build: func(s *spec.System) {
@@ -178,23 +178,23 @@ func reached(t *testing.T, settings string) map[string]bool {
 			seen[string(text)] = true
 			return nil
 		})
-	}}, set(settings)...)
+	}}, set(settings, options...)...)
 	return seen
 }
 
-func mergingLosesNoState(t *testing.T, settings string) {
-	merged, exact := reached(t, settings), reached(t, settings+" old-packets=exact")
+func poolingLosesNoState(t *testing.T, settings string) {
+	pooled, exact := reached(t, settings), reached(t, settings, roamcheck.Unreduced())
 	for state := range exact {
-		if !merged[state] {
-			t.Fatalf("merging old packets loses the state %s", state)
+		if !pooled[state] {
+			t.Fatalf("pooling loses the state %s", state)
 		}
 	}
-	t.Logf("%d combinations of node states, and %d with merging", len(exact), len(merged))
+	t.Logf("%d combinations of node states, and %d with pooling", len(exact), len(pooled))
 }
 
-func TestMergingOldPacketsLosesNoState(t *testing.T) {
-	mergingLosesNoState(t, "node-failures=0")
-	mergingLosesNoState(t, "requests=0")
+func TestPoolingLosesNoState(t *testing.T) {
+	poolingLosesNoState(t, "node-failures=0")
+	poolingLosesNoState(t, "requests=0")
 }
 
 func fuzzWithEveryFault(t *testing.T, model spec.Model, options ...roamcheck.Option) {

@@ -81,7 +81,7 @@ func (g printedGroup) restrict(s *spec.System) {
 	}, spec.NodeFail)
 	perfectTakeOver(s, g.group)
 	if s.Choice("timing", "patient", "any") == "patient" {
-		bePatient(s, "every timer", func(spec.Event) bool { return true })
+		g.bePatient(s, "every timer", func(spec.Event) bool { return true })
 	}
 }
 

@@ -1,0 +1,150 @@
+package checker
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/internal/pool"
+)
+
+// A pooling is one search with pooled messages.
+type pooling struct {
+	*checking
+	group []automata.Property
+	// memo is its own, since what goes wrong in a pool need not go wrong in any run.
+	memo      *automata.Memo
+	search    *pool.Search
+	exhausted bool
+	witnesses map[string]*witness // by property
+	// summary has not run, but has this search's counts and states of parts.
+	summary *search
+}
+
+// A witness is a real run that bears out a doubt.
+type witness struct {
+	run   automata.Schedule
+	final bool // it is a shortest one, or need not be
+}
+
+var errHindsight = &automata.Fault{Text: "a step failed when it was run again"}
+
+// checkPooled proves what it can with pooled messages. It leaves to the exact search
+// the doubts that no real run bears out, and the traces that may not be the shortest.
+func (c *checking) checkPooled(group []automata.Property) error {
+	if group[0].Form == automata.Bound { // its worst value must be that of a real run
+		return c.checkExactly(group)
+	}
+	p := pooling{checking: c, group: group, memo: automata.NewMemo(c.base), witnesses: map[string]*witness{}}
+	if fault := automata.Catch(p.run); fault != nil {
+		c.note("old messages were not pooled, because " + fault.Text)
+		return c.checkExactly(group)
+	}
+	if group = p.conclude(); len(group) == 0 {
+		return nil
+	}
+	p.search = nil
+	debug.FreeOSMemory()
+	err := c.checkExactly(group)
+	for _, property := range group {
+		if f := c.result.Finding(property.Name); f.Verdict == Incomplete && p.witnesses[f.Name] != nil && !c.halted {
+			c.note(fmt.Sprintf("the search for the shortest trace of %s did not end, so there may be a shorter one", f.Name))
+			p.show(property)
+		}
+	}
+	return err
+}
+
+func (c *checking) note(text string) {
+	if !slices.Contains(c.result.Notes, text) {
+		c.result.Notes = append(c.result.Notes, text)
+	}
+}
+
+func (p *pooling) run() {
+	stopped := func() bool { return p.limits.stopped() != nil }
+	p.search = pool.New(p.base.Watching(p.group), p.memo, stopped)
+	for !p.exhausted && !stopped() && (p.enough == 0 || p.search.Transitions < p.enough) {
+		doubts, more := p.search.Advance()
+		p.exhausted = !more
+		p.limits.seen.Store(p.search.States())
+		for _, i := range doubts {
+			p.findWitness(i)
+		}
+	}
+	if p.exhausted {
+		p.search.Hunt()
+	}
+	for i, property := range p.group {
+		if p.search.Doubts(i) && p.witnesses[property.Name] == nil {
+			p.findWitness(i)
+		}
+		if w := p.witnesses[property.Name]; w != nil && !w.final && p.exhausted {
+			w.run, w.final = p.search.Shorten(i, w.run)
+		}
+	}
+	if p.memo.Recheck() {
+		panic(errHindsight)
+	}
+	p.exhausted = p.exhausted && !stopped()
+}
+
+func (p *pooling) findWitness(i int) {
+	run, found := p.search.Witness(i)
+	property := &p.group[i]
+	if found && property.Form != automata.Sometimes {
+		if found = automata.Judge(p.base.WorldFor(property.Name, nil), property.Name, run, func() {}).Violated; found {
+			p.enough = cmp.Or(p.enough, max(leastAfterViolation, growthAfterViolation*p.search.Transitions))
+		}
+	}
+	if found {
+		p.witnesses[property.Name] = &witness{run, property.Form != automata.Always}
+	}
+}
+
+// show gives the verdict of a witness.
+func (p *pooling) show(property automata.Property) {
+	if property.Form == automata.Sometimes {
+		p.result.Finding(property.Name).Verdict = Proved
+	} else {
+		p.refute(p.summary, &property, p.witnesses[property.Name].run)
+	}
+}
+
+// conclude gives the verdicts that are known, and returns the properties that need an exact search.
+func (p *pooling) conclude() (rest []automata.Property) {
+	p.summarize()
+	for i, property := range p.group {
+		f, shown := p.result.Finding(property.Name), p.witnesses[property.Name]
+		switch {
+		case shown != nil && shown.final:
+			p.show(property)
+		case p.search.Doubts(i):
+			if rest = append(rest, property); shown == nil {
+				p.note(fmt.Sprintf("pooled messages leave %s in doubt, so it needs an exact search; a mark may keep the cause out of the pool", f.Name))
+			}
+		case !p.exhausted:
+			f.Reason = cmp.Or(p.limits.stopped(), errBroken).Error()
+		case f.Situation:
+			f.Reason = "no run reaches this situation"
+		default:
+			f.Verdict = Proved
+		}
+	}
+	p.note("states that differ only in old messages share a pool of them, and count as one")
+	if p.count(p.summary); p.limits.stopped() != nil {
+		p.result.Notes = append(p.result.Notes, p.summary.table.diagnose()...)
+	}
+	return rest
+}
+
+func (p *pooling) summarize() {
+	s := newSearch(p.base, p.group, p.memo, p.limits, 1)
+	s.states, s.transitions, s.exhausted, s.workers[0].happened = p.search.States(), p.search.Transitions, p.exhausted, p.search.Happened
+	for part, state := range p.search.Parts() {
+		s.table.number(part, state)
+	}
+	p.summary = s
+}

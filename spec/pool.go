@@ -1,0 +1,52 @@
+package spec
+
+import "github.com/roamcheck/roamcheck/internal/automata"
+
+// Pool lets a search count as one all the states that differ only in the old
+// messages on their [Persistent] links. That state gets the messages of them all,
+// so the search covers every real run and perhaps some more. On other links Pool
+// does nothing.
+//
+// Nothing is taken on trust. A violation is reported only with a real run. If there
+// is none to be found, or a property reads the links, the search is made without a pool.
+//
+// A pool can bring two messages together that no run has both of. If that breaks a
+// property, give one of them a mark: states share a pool only if their messages
+// have the same set of marks. The function may be nil, and returns nil for no mark.
+func (s *System) Pool(mark func(message Event) any) {
+	if mark == nil {
+		mark = func(Event) any { return nil }
+	}
+	s.late = append(s.late, func() {
+		if s.discipline == Persistent {
+			s.core.Pooling = &automata.Pooling{Mark: blamed("the marks of Pool", mark)}
+		}
+	})
+}
+
+func (in *inbox) collect(place ID) (letters []automata.Letter) {
+	for _, e := range *in {
+		letters = append(letters, automata.Letter{Place: int32(place), From: e.from, Value: e.value})
+	}
+	*in = nil
+	return letters
+}
+
+func (a *address) Collect() []automata.Letter { return a.parked.collect(a.site.id) }
+
+func (n *nodePart) Collect() []automata.Letter {
+	n.pooled = true
+	return n.inbox.collect(n.source())
+}
+
+func (n *nodePart) Place() int { return int(n.source()) }
+
+func (n *nodePart) Insert(l automata.Letter) { n.inbox = inbox{{from: l.From, value: l.Value}} }
+
+// inFlight is the only way in which the user's code gets at a node's messages.
+func (n *nodePart) inFlight() inbox {
+	if n.pooled {
+		panic(&automata.Fault{Text: "a property or restriction reads the messages in flight"})
+	}
+	return n.inbox
+}
