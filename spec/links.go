@@ -28,7 +28,7 @@ const (
 // puts more messages than that on one link, and its result says if it met one.
 // Random runs ignore it.
 func (s *System) Capacity(messages int) {
-	s.system.core.Capacity = s.number("capacity", messages, messages, 1, defaultMax, false)
+	s.core.Capacity = s.number("capacity", messages, messages, 1, defaultMax, false)
 }
 
 // What an envelope holds.

@@ -70,6 +70,24 @@ func (g *group) limitFailures(s *spec.System) {
 	s.Assume(optional("a crashed server may stay down", func(o spec.Occasion) bool { return o.Kind == spec.NodeRecover }))
 }
 
+// limitReplays lets a member notice that its primary is down. An answer has no nonce,
+// so one that is repeated for ever would keep the member from turning to the backup.
+func (g *group) limitReplays(s *spec.System) {
+	if g.links != spec.Persistent || g.tries == 0 {
+		return
+	}
+	s.Restrict("the old answers of a primary that is down do not restart a member's count of tries", func(st spec.State, o spec.Occasion) bool {
+		p, id := o.Event.(packet), o.Node.ID()
+		if !g.isMember(id) || p.from != g.homeOf(id)[0] || st.Node(p.from).Up() || running[member](o.Node).unanswered == 0 {
+			return true
+		}
+		return !slices.ContainsFunc(p.records, func(record any) bool {
+			e, ok := record.(entry)
+			return ok && e.member == id
+		})
+	}, spec.Deliver)
+}
+
 // limitSuspicion bounds the off marks on members that are online, each of which costs an epoch.
 func (g *group) limitSuspicion(s *spec.System, check int) {
 	s.Assume(spec.Assumption{

@@ -13,6 +13,7 @@ type defaults struct {
 	failures, moves, disconnects, falseAlarms, drops int
 	links                                            spec.Discipline
 	stranger, timing                                 string
+	endlessReplays                                   bool
 }
 
 // A design is the protocol, or a version of it. Each function, if set, wraps a node.
@@ -79,6 +80,9 @@ func (d design) install(s *spec.System) *group {
 	g.limitTiming(s, d.timing)
 	g.limitFailures(s)
 	g.limitSuspicion(s, d.falseAlarms)
+	if !d.endlessReplays {
+		g.limitReplays(s)
+	}
 	if d.assume != nil {
 		d.assume(s, g)
 	}

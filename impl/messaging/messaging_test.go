@@ -79,6 +79,14 @@ func TestMailIsLostIfBothServersMayCrash(t *testing.T) {
 	}
 }
 
+func TestEndlessReplaysPreventFailOver(t *testing.T) {
+	const settings = "tries=2 start=empty requests=0 failing=primaries stranger=absent"
+	roamcheck.Check(t, NameServer, set(settings)...)
+	replayed := repaired
+	replayed.endlessReplays = true
+	refute(t, spec.Model{Build: replayed.build}, "directory-convergence", settings)
+}
+
 func TestOtherSettings(t *testing.T) {
 	for _, settings := range []string{
 		"node-failures=0 requests=2",

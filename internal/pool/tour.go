@@ -6,6 +6,19 @@ import (
 	"github.com/roamcheck/roamcheck/internal/automata"
 )
 
+// lasso continues a run that has come to a trap with a fair cycle. A round that
+// sends something new does not return to its first state, but the next may.
+func (h *hunt) lasso(stem *spot) (automata.Schedule, bool) {
+	for end := h.tour(stem); end != nil; stem, end = end, h.tour(end) {
+		if stem.letters.covers(end.letters) {
+			run := h.schedule(end)
+			run.Loop = stem.length
+			return run, true
+		}
+	}
+	return automata.Schedule{}, false
+}
+
 // tour goes once round a trap, doing all that is due on the way, and returns where it ends or nil.
 func (h *hunt) tour(start *spot) *spot {
 	t := h.traps[start.state]

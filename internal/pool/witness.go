@@ -17,8 +17,11 @@ type spot struct {
 	boot    []int
 }
 
-// maxSpots bounds the memory of a search for a witness.
-const maxSpots = 1 << 21
+// These bound the memory and the time of a search for a witness. A tour fails if it needs a letter that its run lacks.
+const (
+	maxSpots = 1 << 21
+	maxTours = 1 << 10
+)
 
 // Witness returns a real run that bears out a doubt, if it can find one. It need not be the shortest.
 // The run of a leads-to property ends in a cycle that is fair as far as this search can tell.
@@ -34,20 +37,19 @@ func (s *Search) Witness(property int) (run automata.Schedule, found bool) {
 			continue
 		}
 		trapped := func(state uint32) bool { return h.traps[state] != nil }
-		stem := s.approach(trapped, func(at *spot) bool {
-			at.pending = h.Pending(at.pending, s.view)
-			return at.pending && trapped(at.state)
-		})
-		// A round that sends something new does not return to its first state, but the next may.
-		for end := stem; stem != nil; stem = end {
-			if end = h.tour(stem); end != nil && stem.letters.covers(end.letters) {
-				run = s.schedule(end)
-				run.Loop = stem.length
-				return run, true
+		tours := 0
+		s.approach(trapped, func(at *spot) bool {
+			if at.pending = h.Pending(at.pending, s.view); at.pending && trapped(at.state) {
+				run, found = h.lasso(at)
+				tours++
 			}
+			return found || tours == maxTours
+		})
+		if found {
+			break
 		}
 	}
-	return run, false
+	return run, found
 }
 
 // approach returns the end of a real run that arrives at a target, or nil. It tries the nearest targets first.
@@ -81,6 +83,7 @@ func (s *Search) explore(queue []*spot, worth func(*spot) bool, arrived func(*sp
 		if s.load(s.states.vector(at.state)); arrived(at) {
 			return at, true
 		}
+		s.load(s.states.vector(at.state)) // arrived may have looked at others
 		s.steps(at.letters, false, func(st *step) {
 			if next := at.after(s.edge(at.state, st), st); next.state != noState && worth(next) {
 				queue = append(queue, next)
