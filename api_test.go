@@ -45,7 +45,7 @@ func publicPackages(t *testing.T) (public []*types.Package) {
 func TestImportsRunOneWay(t *testing.T) {
 	var layers []string
 	for _, layer := range []string{
-		"internal/canon", "internal/automata", "spec", "spec/reliable", "traces", "internal/engine", "internal/results",
+		"internal/canon", "internal/automata", "internal/pool", "spec", "spec/reliable", "traces", "internal/engine", "internal/results",
 		"traces/replay", "checker", "fuzz", "report", "internal/shards", "", "fuzz/rapidcheck", "cli",
 	} {
 		layers = append(layers, path.Join(module, layer))

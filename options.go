@@ -59,5 +59,5 @@ func Seed(seed uint64) Option { return func(c *config) { c.seed = seed } }
 // Memory sets the bytes that a search may use, by default 2 GiB.
 func Memory(bytes int64) Option { return func(c *config) { c.memory = bytes } }
 
-// Unreduced searches every state, even where nodes prove to be interchangeable.
+// Unreduced searches every state, without symmetry and without pooling old messages.
 func Unreduced() Option { return func(c *config) { c.unreduced = true } }

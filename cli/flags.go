@@ -58,7 +58,7 @@ func (a *app) addEngineFlags(cmd *cobra.Command) {
 }
 
 func (a *app) addCheckFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&a.reduce, "reduce", "auto", "symmetry reduction `mode`: none, or auto, which first checks that nodes are interchangeable")
+	cmd.Flags().StringVar(&a.reduce, "reduce", "auto", "`mode` of reduction: auto uses checked symmetry and pools old messages, and none stores every state")
 	completeWords(cmd, "reduce", "none", "auto")
 }
 

@@ -63,7 +63,7 @@ type Result struct {
 	Assumptions []string `json:"assumptions,omitempty"`
 	// Omitted lists the fields that were left out of the state.
 	Omitted []string `json:"omitted,omitempty"`
-	// Notes point at likely mistakes in the model, and say why a search did not end.
+	// Notes point at likely mistakes in the model, and say how a search was made or why it did not end.
 	Notes []string `json:"notes,omitempty"`
 }
 
