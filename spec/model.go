@@ -44,7 +44,7 @@ type Settings = map[string]string
 // service such as [System.Lock]. By purpose, they are:
 //   - parameters: Int, Choice, Budget, Topology, Subgraph, Require
 //   - nodes: Node, Nodes, Omit
-//   - one network: Routed, Datagram, Graph or Cellular; and Timed, Capacity
+//   - one network: Routed, Datagram, Graph or Cellular; and Timed, Capacity, Pool
 //   - faults: Allow, Cap, Restrict
 //   - services, which bring clients and properties: Lock, Lease, Register, Queue, Service
 //   - clients and monitors of your own: Clients, Monitor, Bound, Linearizable
