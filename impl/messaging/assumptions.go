@@ -94,6 +94,7 @@ func (g *group) limitSuspicion(s *spec.System, check int) {
 		Text: "off marks stop, and none is required", Pace: spec.Finite,
 		When: func(o spec.Occasion) bool { return is[silence](o.Event) },
 	})
+	g.baseless = g.links == spec.Persistent && s.Choice("suspicion", "silence", "silence", "baseless") == "baseless"
 	budget := s.Budget("false-alarms", check, spec.Endless)
 	if budget == spec.Endless {
 		return
@@ -110,6 +111,25 @@ func (g *group) limitSuspicion(s *spec.System, check int) {
 		}
 		return spent < budget
 	}, spec.Timer)
+}
+
+// A suspicious server may mark the last member off at any moment, even with no mail for it.
+type suspicious struct{ *server }
+
+func newSuspicious(ctx spec.Context, s *server) *suspicious {
+	n := &suspicious{s}
+	n.suspect(ctx)
+	return n
+}
+
+func (s *suspicious) suspect(ctx spec.Context) {
+	ctx.SetTimer(periodLength, silence{pair{s.self, spec.ID(s.site.size - 1)}})
+}
+
+func (s *suspicious) Handle(ctx spec.Context, event spec.Event) {
+	if s.server.Handle(ctx, event); is[silence](event) {
+		s.suspect(ctx)
+	}
 }
 
 func (g *group) tablesOf(l spec.Local) *tables {

@@ -17,34 +17,34 @@ func prove(t *testing.T, model spec.Model, sizes []string, options ...roamcheck.
 	}
 }
 
-// butHistories leaves out linearizable, whose search of its own is several times the size.
-var butHistories = roamcheck.Only("at-most-once", "addressee-only", "in-order", "nothing-lost", "mirrored",
-	"admission", "eventual-delivery", "directory-convergence")
-
+// A disconnection can do all that a move can, since the member's last word need never arrive.
 func TestDeepNameServer(t *testing.T) {
 	prove(t, NameServer, []string{
-		"requests=2",
 		"requests=3 node-failures=0",
-		"node-failures=2",
-		"node-failures=3 failing=primaries",
-		"requests=0 node-failures=2 moves=1",
-		"false-alarms=1 failing=primaries",
-		"disconnects=1 node-failures=0",
-		"tries=1 node-failures=0",
-		"roster=changing failing=primaries",
+		"requests=2",
+		"requests=2 node-failures=2",
+		"node-failures=3",
+		"moves=1",
+		"disconnects=1 false-alarms=1 roaming=last",
+		"requests=2 node-failures=0 disconnects=1 false-alarms=1 roaming=last",
+		"requests=0 node-failures=2 disconnects=2 false-alarms=2 roaming=last suspicion=baseless",
+		"node-failures=0 moves=2",
+		"tries=1",
+		"roster=changing",
 	})
 }
 
-func TestDeepNameServerWithMoves(t *testing.T) {
-	prove(t, NameServer, []string{"moves=1"}, butHistories)
-}
-
 func TestDeepSafetyNeedsNoRecoveredServer(t *testing.T) {
-	prove(t, NameServer, []string{"crashes=any node-failures=2"}, roamcheck.Only("at-most-once", "addressee-only", "in-order"))
+	prove(t, NameServer, []string{"crashes=any node-failures=3"},
+		roamcheck.Only("at-most-once", "addressee-only", "in-order", "linearizable", "admission"))
 }
 
 func TestDeepHierarchy(t *testing.T) {
-	prove(t, Hierarchy, []string{"requests=2", "node-failures=1", "moves=1 roaming=last"})
+	prove(t, Hierarchy, []string{
+		"requests=2",
+		"node-failures=1 disconnects=1 roaming=last",
+		"requests=0 node-failures=1 disconnects=1 false-alarms=1 roaming=last suspicion=baseless",
+	})
 }
 
 func TestDeepMeeting(t *testing.T) {

@@ -34,6 +34,7 @@ type group struct {
 	network                     *spec.Datagram
 	links                       spec.Discipline
 	formed                      bool    // all members have joined at the start
+	baseless                    bool    // servers may mark a member off without cause
 	newcomer                    spec.ID // who is not on the roster at first, or None
 }
 
@@ -63,6 +64,9 @@ func (d design) install(s *spec.System) *group {
 		}
 		if d.server != nil {
 			return d.server(ctx, n)
+		}
+		if g.baseless {
+			return newSuspicious(ctx, n)
 		}
 		return n
 	})

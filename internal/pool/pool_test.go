@@ -213,26 +213,104 @@ func TestAPooledMessageNeverHasToArrive(t *testing.T) {
 	}
 }
 
-// counting sends ever higher numbers, so no search of it ends.
-func counting(declare func(*spec.System)) spec.Model {
-	return toy.Model(func(s *spec.System) {
+// Each of these systems has just one way not to finish.
+func TestNoUnfairnessIsImagined(t *testing.T) {
+	type finish struct{}
+	optional := func(when func(spec.Occasion) bool) spec.Assumption {
+		return spec.Assumption{Text: "some steps are optional", Pace: spec.Optional, When: when}
+	}
+	for name, c := range map[string]struct {
+		timers  []spec.Event
+		declare func(*spec.System)
+	}{
+		"a resent message is ignored": {[]spec.Event{tick{}}, (*spec.System).AssumeResendsArrive},
+		"a step is held back for good": {[]spec.Event{"flip", finish{}}, func(s *spec.System) {
+			s.Assume(optional(func(o spec.Occasion) bool { return o.Event == "flip" }))
+			s.Restrict("only at 1", func(st spec.State, o spec.Occasion) bool { return o.Event != finish{} || toy.At(st, 0).N == 1 }, spec.Timer)
+		}},
+		"the waiter may idle": {[]spec.Event{finish{}}, func(s *spec.System) {
+			s.Assume(optional(func(o spec.Occasion) bool { return o.Waiter }))
+		}},
+	} {
+		r := check(t, toy.Model(func(s *spec.System) {
+			ids := s.Nodes("n", 1, toy.New(func(ctx spec.Context, n *toy.Node, e spec.Event) {
+				switch e {
+				case tick{}:
+					ctx.Send(0, "ignored")
+					ctx.SetTimer(0, e)
+				case "flip":
+					n.N ^= 1
+					ctx.SetTimer(0, e)
+				case finish{}:
+					n.Done = true
+				}
+			}, c.timers...))
+			s.Routed(spec.Persistent)
+			s.Pool(nil)
+			c.declare(s)
+			s.Served("finishes", "the end", ids, func(st spec.State, _ spec.ID) bool { return !toy.Done(st) })
+		}), checker.Options{})
+		if r.Verdict != checker.Violated || noted(r, "in doubt") {
+			t.Errorf("%s:\n%v", name, r)
+		}
+	}
+}
+
+// One run sends many messages at once, and waits its turn while another sends many more.
+func TestPoolsSurviveNewMessages(t *testing.T) {
+	r := check(t, toy.Model(func(s *spec.System) {
 		s.Node("n", toy.New(func(ctx spec.Context, n *toy.Node, e spec.Event) {
-			if e == (tick{}) || e == n.N {
+			switch {
+			case e != tick{}:
+				n.Done = e == -1
+			case n.N == 0 && ctx.Choose(2) == 0:
+				for i := range 60 {
+					ctx.Send(0, -i)
+				}
+			case n.N < 100:
 				n.N++
 				ctx.Send(0, n.N)
+				ctx.SetTimer(0, e)
 			}
 		}, tick{}))
 		s.Routed(spec.Persistent)
 		s.Pool(nil)
-		declare(s)
-	})
+		toy.Never(s, toy.Done)
+	}), checker.Options{})
+	if r.Verdict != checker.Violated {
+		t.Error(r)
+	}
 }
 
 func TestASearchWithoutEndStops(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	r, err := checker.Check(ctx, counting(func(s *spec.System) { toy.Never(s, toy.Done) }), checker.Options{})
+	r, err := checker.Check(ctx, toy.Model(func(s *spec.System) {
+		s.Node("n", toy.New(func(ctx spec.Context, n *toy.Node, _ spec.Event) {
+			n.N++
+			ctx.Send(0, n.N)
+		}, tick{}))
+		s.Routed(spec.Persistent)
+		s.Pool(nil)
+		toy.Never(s, toy.Done)
+	}), checker.Options{})
 	if err != nil || r.Verdict != checker.Incomplete || !strings.Contains(r.Properties[0].Reason, "time limit") {
 		t.Error(r, err)
+	}
+}
+
+func TestCountersAreNotPooled(t *testing.T) {
+	r := check(t, toy.Model(func(s *spec.System) {
+		s.Node("n", toy.New(func(ctx spec.Context, _ *toy.Node, e spec.Event) {
+			if e == (tick{}) {
+				ctx.Send(0, spec.Counter{}.Next(ctx))
+			}
+		}, tick{}))
+		s.Routed(spec.Persistent)
+		s.Pool(nil)
+		toy.Never(s, toy.Done)
+	}), checker.Options{})
+	if r.Verdict != checker.Proved || !noted(r, "holds a Counter") {
+		t.Error(r)
 	}
 }
