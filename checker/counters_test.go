@@ -171,3 +171,29 @@ func TestRanksLoseNoRunAndInventNoViolation(t *testing.T) {
 		t.Errorf("a run that exists only by rank must leave the verdict incomplete:\n%v", r)
 	}
 }
+
+// A stepper is a chaser that reports each of its steps that leaves it behind.
+type stepper struct{ chaser }
+
+func (s *stepper) Handle(ctx spec.Context, e spec.Event) {
+	if s.chaser.Handle(ctx, e); !s.caught {
+		ctx.Emit(s.steps)
+	}
+}
+
+type lastOutput struct{}
+
+func (*lastOutput) Observe(o spec.Observation) int { return o.Event.(int) }
+
+func TestAWorstValueThatExistsOnlyByRankIsNotReported(t *testing.T) {
+	r := proved(t, func(s *spec.System) {
+		s.Node("a", func(ctx spec.Context) spec.Node {
+			ctx.SetTimer(0, tick{})
+			return &stepper{chaser{lead: 9}}
+		})
+		s.Bound("steps", 20, "steps behind", func() spec.Meter { return &lastOutput{} })
+	})
+	if f := r.Finding("steps"); f.Worst != nil || f.Trace != nil || !strings.Contains(r.String(), "never passes 20") {
+		t.Errorf("no real run gets to 20:\n%v", r)
+	}
+}

@@ -98,9 +98,18 @@ func (c *checking) prove(s *search) {
 // showWorst attaches a shortest run to the highest measure that a search has met.
 func (c *checking) showWorst(s *search, property int) {
 	name, worst := s.table.sys.Properties[property].Name, s.tally(property).highest
-	if w, found := s.reach(func(x *expander, _ uint32) bool { return x.measure(property) == worst }); found {
-		results.Reached(c.result.Finding(name), c.base, s.schedule(w, name))
+	w, found := s.reach(func(x *expander, _ uint32) bool { return x.measure(property) == worst })
+	if !found {
+		return
 	}
+	f := c.result.Finding(name)
+	shown := *f
+	if results.Reached(&shown, c.base, s.schedule(w, name)); *shown.Worst == worst {
+		*f = shown
+		return
+	}
+	f.Worst, c.result.Notes = nil, append(c.result.Notes, fmt.Sprintf(
+		"%s never passes %d, but the run that the search found to it exists only because counters are stored by rank", name, worst))
 }
 
 // toFault returns a shortest run in which the user's code fails.
