@@ -66,6 +66,30 @@ func (s sweep) table(t *till) spec.Table {
 	return table
 }
 
+// A contest measures the three strategies on the same routes, at 3 areas of 2 stations.
+type contest struct {
+	title string
+	// split divides the moves into those between areas and those within one.
+	split func(moves int) (wide, local int)
+}
+
+func (c contest) table(t *till) spec.Table {
+	const area = 2
+	table := spec.Table{
+		Title: c.title, Caption: "wired+search at 6 stations in 3 areas; corrected 2N, M+2 and W+2A+4",
+		Columns: []string{"moves", "search", "corrected search", "inform", "corrected inform", "proxy", "corrected proxy"},
+		Plot:    []string{"search", "inform", "proxy"},
+	}
+	for moves := 1; moves <= 12; moves++ {
+		wide, local := c.split(moves)
+		proxy := proxyRequest(area, wide, local)
+		rival := func(m spec.Model) int { return t.play(oneRequest(m, proxy.stations, 0, proxy.route)).fixed() }
+		table.Rows = append(table.Rows,
+			figures(moves, rival(RingSearch), 2*proxy.stations, rival(RingInform), moves+2, t.play(proxy).fixed(), wide+2*area+4))
+	}
+	return table
+}
+
 // A crossover finds, for each size, where one scenario stops being cheaper than another.
 type crossover struct {
 	title, formulas, over string

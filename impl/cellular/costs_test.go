@@ -7,17 +7,18 @@ import (
 )
 
 func TestMeasuredCostsEqualTheCorrectedFormulas(t *testing.T) {
+	corrected := func(column string) bool { return strings.HasPrefix(column, "corrected") }
 	for _, m := range repaired {
 		tables, err := m.Costs()
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, table := range tables {
-			if !slices.Contains(table.Columns, "corrected") || len(table.Rows) < 4 {
+			if !slices.ContainsFunc(table.Columns, corrected) || len(table.Rows) < 4 {
 				t.Errorf("%s: %s has too little to compare", m.Name, table.Title)
 			}
 			for column, name := range table.Columns {
-				if !strings.HasPrefix(name, "corrected") {
+				if !corrected(name) {
 					continue
 				}
 				for _, row := range table.Rows {

@@ -45,6 +45,8 @@ var proxyCosts = costs(
 		func(w int) (scenario, int, int) { return proxyRequest(2, w, 0), w + 2*2 + 4, w + 2 + 4 }}.table,
 	sweep{"one request in 3 areas of 2, by moves within the second", "corrected W+2A+4, printed W+A+4; 3 wireless", "moves", someMoves,
 		func(l int) (scenario, int, int) { return proxyRequest(2, 1, l), 1 + 2*2 + 4, 1 + 2 + 4 }}.table,
+	contest{"search, inform and proxy, if every move but the first stays in its area", func(m int) (int, int) { return 1, m - 1 }}.table,
+	contest{"search, inform and proxy, if every move changes area", func(m int) (int, int) { return m, 0 }}.table,
 	crossover{
 		title:    "moves between 3 areas from which proxy is no cheaper than search",
 		formulas: "corrected 2(N-A)-4, printed N-A-2; N-A-3 if an answer of no is free",
