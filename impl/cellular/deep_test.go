@@ -3,13 +3,10 @@
 package cellular
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/roamcheck/roamcheck"
-	"github.com/roamcheck/roamcheck/internal/automata"
-	"github.com/roamcheck/roamcheck/internal/engine"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -17,86 +14,104 @@ const (
 	overtaking = "fairness-bound"
 	perRound   = "grants-per-round"
 
-	restless = "moves=endless disconnects=0 uplinks=instant "
+	// With instant uplinks, the search ring has no news of a move to wait for.
+	restless = "moves=endless disconnects=0 uplinks=instant roaming=free "
 )
 
-// proves checks every property but the bounds, which need searches of their own.
-func proves(t *testing.T, m spec.Model, sizes ...string) {
-	for _, settings := range sizes {
-		t.Run(settings, func(t *testing.T) {
-			sys, err := engine.Compile(m, automata.Small, parse(settings))
-			if err != nil {
-				t.Fatal(err)
-			}
-			names := slices.DeleteFunc(sys.PropertyNames(), func(name string) bool { return name == overtaking || name == perRound })
-			roamcheck.Check(t, m, with(settings, roamcheck.Only(names...), roamcheck.Memory(deepMemory))...)
+// A proof is a size at which every property holds, with the most that a request is overtaken there.
+type proof struct {
+	settings  string
+	overtaken int
+}
+
+func proves(t *testing.T, m spec.Model, proofs []proof) {
+	for _, p := range proofs {
+		t.Run(p.settings, func(t *testing.T) {
+			r := roamcheck.Check(t, m, with(p.settings, roamcheck.Memory(deepMemory))...)
+			reached(t, r.Finding(overtaking), p.overtaken)
 		})
 	}
 }
 
 func TestDeepRingHosts(t *testing.T) {
-	sizes := []string{"moves=2 disconnects=1", "hosts=3 moves=2 disconnects=0", "stations=3 moves=2 disconnects=0"}
-	proves(t, RingHosts, append(sizes, "moves=1 disconnects=1 dozes=1")...)
-	for i, worst := range []int{1, 2, 1} {
-		reaches(t, RingHosts, sizes[i], overtaking, worst)
-	}
-	reaches(t, RingHosts, "hosts=4 moves=1 disconnects=0", overtaking, 3)
-	reaches(t, RingHosts, "hosts=4 moves=1 disconnects=0", perRound, 1)
+	proves(t, RingHosts, []proof{
+		{"moves=2 disconnects=1", 1},
+		{"moves=1 disconnects=1 dozes=1", 1},
+		{"stations=3 moves=2 disconnects=0", 1},
+		{"hosts=3 moves=2 disconnects=0", 2},
+		{"hosts=4 moves=1 disconnects=0", 3},
+	})
 }
 
 func TestDeepRingSearch(t *testing.T) {
-	proves(t, RingSearch,
-		"moves=2 disconnects=1", "hosts=1 moves=2 disconnects=2", "stations=3 moves=1 disconnects=1", "moves=endless disconnects=0",
-		"stations=3 moves=0 disconnects=0", "moves=3 disconnects=0", "moves=1 disconnects=1 dozes=1",
-		restless+"stations=3", restless+"hosts=3",
-		restless+"stations=3 fairness=per-traversal", "moves=1 disconnects=1 fairness=per-traversal",
-		restless+"fairness=cumulative", "moves=0 disconnects=1 fairness=cumulative")
+	proves(t, RingSearch, []proof{
+		{"moves=2 disconnects=0", 2},
+		{"moves=3 disconnects=0", 2},
+		{"moves=endless disconnects=0", 2},
+		{"moves=2 disconnects=1", 2},
+		{"moves=1 disconnects=1 dozes=1", 2},
+		{"hosts=1 moves=2 disconnects=2", 0},
+		{"stations=3 moves=1 disconnects=1", 3},
+		{"stations=3 moves=0 disconnects=0", 1},
+		{"stations=3 hosts=4 moves=0 disconnects=0", 3},
+		{restless + "stations=3", 3},
+		{restless + "stations=4", 4},
+		{restless + "hosts=3", 4},
+	})
+}
+
+func TestDeepRingSearchWithSchemes(t *testing.T) {
+	proves(t, RingSearch, []proof{
+		{"fairness=per-traversal moves=1 disconnects=1", 2},
+		{"fairness=per-traversal " + restless + "stations=3", 2},
+		{"fairness=per-traversal " + restless + "hosts=3", 4},
+		{"fairness=cumulative moves=0 disconnects=1", 2},
+		{"fairness=cumulative " + restless + "stations=2", 3},
+		{"fairness=cumulative " + restless + "stations=3", 5},
+		{"fairness=cumulative hosts=3 moves=3 disconnects=0 uplinks=instant", 5},
+	})
 }
 
 func TestDeepRingInform(t *testing.T) {
-	proves(t, RingInform,
-		"moves=1 disconnects=1", "stations=3 hosts=1 moves=3", "stations=3 moves=2", restless, "moves=2 dozes=1",
-		"moves=2 fairness=per-traversal", "moves=2 fairness=cumulative")
+	proves(t, RingInform, []proof{
+		{"moves=2", 2},
+		{"moves=2 dozes=1", 2},
+		{"moves=1 disconnects=1", 2},
+		{"moves=endless uplinks=instant", 2},
+		{"stations=3 hosts=1 moves=3", 0},
+		{"stations=3 moves=2", 3},
+		{"fairness=per-traversal moves=2", 2},
+		{"fairness=cumulative moves=2", 2},
+	})
 }
 
 func TestDeepRingProxy(t *testing.T) {
-	proves(t, RingProxy,
-		"stations=4 hosts=1 moves=3", "stations=4 moves=1", "stations=4 hosts=1 moves=1 disconnects=1", "moves=1 disconnects=1",
-		"moves=2 dozes=1", "moves=2 fairness=per-traversal", "moves=1 fairness=cumulative")
+	proves(t, RingProxy, []proof{
+		{"moves=2", 2},
+		{"moves=2 dozes=1", 2},
+		{"moves=1 disconnects=1", 2},
+		{"stations=4 moves=1", 2},
+		{"stations=4 hosts=1 moves=3", 0},
+		{"stations=4 hosts=1 moves=1 disconnects=1", 0},
+		{"fairness=per-traversal moves=2", 2},
+		{"fairness=cumulative moves=2", 2},
+	})
 }
 
 func TestDeepReplicatedRequests(t *testing.T) {
-	proves(t, ReplicatedRequests,
-		"moves=2 disconnects=1", "stations=3 moves=1 disconnects=0", "hosts=3 moves=1 disconnects=0", "moves=1 disconnects=1 dozes=1",
-		"requests=2 moves=2 disconnects=0", "requests=2 stations=3 moves=0 disconnects=0")
+	for _, settings := range []string{
+		"moves=2 disconnects=1", "moves=1 disconnects=1 dozes=1", "stations=3 moves=1 disconnects=0", "hosts=3 moves=1 disconnects=0",
+		"requests=2 moves=2 disconnects=0", "requests=2 stations=3 moves=0 disconnects=0",
+	} {
+		t.Run(settings, func(t *testing.T) {
+			roamcheck.Check(t, ReplicatedRequests, with(settings, roamcheck.Memory(deepMemory))...)
+		})
+	}
 }
 
-func TestDeepOvertaking(t *testing.T) {
-	for _, c := range []struct {
-		model    spec.Model
-		settings string
-		worst    int
-	}{
-		{RingSearch, "stations=3 moves=0 disconnects=0", 1},
-		{RingSearch, "stations=3 hosts=4 moves=0 disconnects=0", 3},
-		{RingSearch, "moves=3 disconnects=0", 2},
-		{RingSearch, restless + "stations=3", 3},
-		{RingSearch, restless + "stations=4", 4},
-		{RingSearch, restless + "hosts=3", 4},
-		{RingSearch, restless + "stations=3 fairness=per-traversal", 2},
-		{RingSearch, "moves=1 disconnects=1 fairness=per-traversal", 2},
-		{RingSearch, restless + "fairness=cumulative", 3},
-		{RingSearch, "moves=0 disconnects=1 fairness=cumulative", 2},
-		{RingInform, "moves=2", 2},
-		{RingInform, "moves=1 fairness=per-traversal", 2},
-		{RingInform, "moves=1 fairness=cumulative", 2},
-		{RingProxy, "moves=2", 2},
-		{RingProxy, "moves=1 fairness=per-traversal", 2},
-		{RingProxy, "moves=1 fairness=cumulative", 2},
-	} {
-		reaches(t, c.model, c.settings, overtaking, c.worst)
-	}
-	reaches(t, RingSearch, restless+"stations=3 fairness=per-traversal", perRound, 1)
+func TestDeepGrantsToOneHostInATraversal(t *testing.T) {
+	reaches(t, RingHosts, "hosts=4 moves=1 disconnects=0", perRound, 1)
+	reaches(t, RingSearch, restless+"fairness=per-traversal", perRound, 1)
 	reaches(t, RingSearch, restless+"fairness=cumulative", perRound, 2)
 }
 
@@ -121,9 +136,11 @@ func TestDeepLoansInATraversal(t *testing.T) {
 	}{
 		{RingHosts, "hosts=3 moves=1 disconnects=0", 3},
 		{RingSearch, "stations=3 hosts=3 moves=0 disconnects=0", 3},
+		{RingSearch, "moves=3 disconnects=0", 4},
 		{RingSearch, restless + "stations=3", 6},
 		{RingSearch, restless + "stations=3 fairness=per-traversal", 2},
-		{RingSearch, restless + "fairness=cumulative", 4},
+		{RingSearch, restless + "hosts=3 fairness=per-traversal", 3},
+		{RingSearch, restless + "stations=3 fairness=cumulative", 6},
 	} {
 		counted := c.model
 		counted.Build = func(s *spec.System) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/roamcheck/roamcheck"
+	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/spec"
 )
 
@@ -14,11 +15,16 @@ import (
 func reaches(t *testing.T, m spec.Model, settings, property string, want int) {
 	t.Helper()
 	t.Run(m.Name+" "+settings+" "+property, func(t *testing.T) {
-		f := roamcheck.Check(t, m, with(settings, roamcheck.Only(property), roamcheck.Memory(deepMemory))...).Finding(property)
-		if f.Worst == nil || *f.Worst != want || f.Trace == nil {
-			t.Errorf("want a run that reaches %d: %s", want, f.Detail())
-		}
+		r := roamcheck.Check(t, m, with(settings, roamcheck.Only(property), roamcheck.Memory(deepMemory))...)
+		reached(t, r.Finding(property), want)
 	})
+}
+
+func reached(t *testing.T, f *checker.Finding, want int) {
+	t.Helper()
+	if f.Worst == nil || *f.Worst != want || f.Trace == nil {
+		t.Errorf("want a run that reaches %d: %s", want, f.Detail())
+	}
 }
 
 func TestCumulativeSchemeCanBeWorseThanNone(t *testing.T) {
