@@ -63,11 +63,10 @@ func TestDeepRingSearch(t *testing.T) {
 func TestDeepRingSearchWithSchemes(t *testing.T) {
 	proves(t, RingSearch, []proof{
 		{"fairness=per-traversal moves=1 disconnects=1", 2},
-		{"fairness=per-traversal " + restless + "stations=3", 2},
-		{"fairness=per-traversal " + restless + "hosts=3", 4},
+		{restless + "fairness=per-traversal stations=3", 2},
+		{restless + "fairness=per-traversal hosts=3", 4},
 		{"fairness=cumulative moves=0 disconnects=1", 2},
-		{"fairness=cumulative " + restless + "stations=2", 3},
-		{"fairness=cumulative " + restless + "stations=3", 5},
+		{restless + "fairness=cumulative", 3},
 		{"fairness=cumulative hosts=3 moves=3 disconnects=0 uplinks=instant", 5},
 	})
 }
@@ -115,17 +114,14 @@ func TestDeepGrantsToOneHostInATraversal(t *testing.T) {
 	reaches(t, RingSearch, restless+"fairness=cumulative", perRound, 2)
 }
 
-// loansInTraversal counts the grants to all hosts since the token was last at the first station.
-type loansInTraversal struct{ count int }
-
-func (m *loansInTraversal) Observe(o spec.Observation) int {
-	switch o.Event.(type) {
-	case spec.NewRound:
-		m.count = 0
-	case spec.Granted:
-		m.count++
+// countingLoans adds to a model a bound on the loans in one traversal.
+func countingLoans(m spec.Model, most int) spec.Model {
+	build := m.Build
+	m.Build = func(s *spec.System) {
+		build(s)
+		s.Bound("loans", most, "loans in one traversal", func() spec.Meter { return &loansInTraversal{} })
 	}
-	return m.count
+	return m
 }
 
 func TestDeepLoansInATraversal(t *testing.T) {
@@ -140,15 +136,16 @@ func TestDeepLoansInATraversal(t *testing.T) {
 		{RingSearch, restless + "stations=3", 6},
 		{RingSearch, restless + "stations=3 fairness=per-traversal", 2},
 		{RingSearch, restless + "hosts=3 fairness=per-traversal", 3},
-		{RingSearch, restless + "stations=3 fairness=cumulative", 6},
+		{RingSearch, restless + "fairness=cumulative", 4},
 	} {
-		counted := c.model
-		counted.Build = func(s *spec.System) {
-			c.model.Build(s)
-			s.Bound("loans", c.most, "loans in one traversal", func() spec.Meter { return &loansInTraversal{} })
-		}
-		reaches(t, counted, c.settings, "loans", c.most)
+		reaches(t, countingLoans(c.model, c.most), c.settings, "loans", c.most)
 	}
+}
+
+// A search forgets how much credit a host has beyond two, so it has no real run to these bounds.
+// TestBoundsAreReachedAtLargerSizes and TestHostsCanBeServedAtEveryStation play such runs.
+func TestDeepCumulativeSchemeAtThreeStations(t *testing.T) {
+	roamcheck.Check(t, countingLoans(RingSearch, 6), with(restless+"fairness=cumulative stations=3", roamcheck.Memory(deepMemory))...)
 }
 
 // Each run passes only if hosts were seen to move and to disconnect, both while they waited and while they held the lock.

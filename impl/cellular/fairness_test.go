@@ -34,6 +34,19 @@ func TestCumulativeSchemeCanBeWorseThanNone(t *testing.T) {
 	reaches(t, RingSearch, settings+"moves=3 fairness=cumulative", "fairness-bound", 3)
 }
 
+// loansInTraversal counts the grants to all hosts since the token was last at the first station.
+type loansInTraversal struct{ count int }
+
+func (m *loansInTraversal) Observe(o spec.Observation) int {
+	switch o.Event.(type) {
+	case spec.NewRound:
+		m.count = 0
+	case spec.Granted:
+		m.count++
+	}
+	return m.count
+}
+
 // A chase is a scripted run in which all hosts but h0 keep just ahead of the token.
 type chase struct {
 	*testing.T
@@ -42,6 +55,25 @@ type chase struct {
 	hosts     int
 	counting  bool // h0 is in a request queue
 	overtaken int
+	loans     loansInTraversal
+}
+
+func newChase(t *testing.T, m spec.Model, s scheme, ring, hosts int) *chase {
+	settings := spec.Settings{
+		"stations": strconv.Itoa(ring), "hosts": strconv.Itoa(hosts), "fairness": string(s), "moves": "endless", "roaming": "free",
+	}
+	if m.Name == RingProxy.Name {
+		settings["areas"] = settings["stations"]
+	}
+	run, err := m.Start(settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := &chase{T: t, run: run, ids: map[string]spec.ID{}, hosts: hosts}
+	for node := range run.State().Nodes() {
+		c.ids[node.Name()] = node.ID()
+	}
+	return c
 }
 
 func (c *chase) do(a spec.Action) {
@@ -49,6 +81,7 @@ func (c *chase) do(a spec.Action) {
 		c.Fatal(err)
 	}
 	for _, note := range c.run.Notes {
+		c.loans.Observe(spec.Observation{Event: note.Value})
 		switch e := note.Value.(type) {
 		case spec.Queued:
 			if e.Client == c.ids["h0"] {
@@ -98,13 +131,17 @@ func (c *chase) ask(host, station int) {
 	c.settle(false)
 }
 
+func (c *chase) askIfIdle(host, station int) {
+	if !c.run.State().Node(c.ids[fmt.Sprint("h", host)]).Waiting() {
+		c.ask(host, station)
+	}
+}
+
 // lend brings the token to a station, where every other host that is idle has asked.
 func (c *chase) lend(station int) {
 	c.settle(true)
 	for host := 1; host < c.hosts; host++ {
-		if !c.run.State().Node(c.ids[fmt.Sprint("h", host)]).Waiting() {
-			c.ask(host, station)
-		}
+		c.askIfIdle(host, station)
 	}
 	c.step(c.passesToken)
 	c.settle(false)
@@ -143,31 +180,38 @@ func (c *chase) worstCase(s scheme, ring int) {
 	}
 }
 
-func TestBoundsAreReachedAtLargerSizes(t *testing.T) {
+// eachChase runs a test on every strategy under every scheme, at sizes that go beyond any search.
+func eachChase(t *testing.T, test func(c *chase, s scheme, ring int)) {
 	for _, m := range stationRings {
 		for _, s := range []scheme{noScheme, perTraversal, cumulative} {
 			for _, n := range []struct{ ring, hosts int }{{2, 3}, {3, 2}, {3, 3}, {5, 4}, {8, 6}} {
-				t.Run(fmt.Sprint(m.Name, " ", s, n), func(t *testing.T) {
-					settings := spec.Settings{
-						"stations": strconv.Itoa(n.ring), "hosts": strconv.Itoa(n.hosts), "fairness": string(s), "moves": "endless", "roaming": "free",
-					}
-					if m.Name == RingProxy.Name {
-						settings["areas"] = settings["stations"]
-					}
-					run, err := m.Start(settings)
-					if err != nil {
-						t.Fatal(err)
-					}
-					c := chase{T: t, run: run, ids: map[string]spec.ID{}, hosts: n.hosts}
-					for node := range run.State().Nodes() {
-						c.ids[node.Name()] = node.ID()
-					}
-					c.worstCase(s, n.ring)
-					if bound, _ := s.bounds(n.ring, n.hosts); c.counting || c.overtaken != bound {
-						t.Errorf("h0 is overtaken %d times (still waiting: %v); the bound is %d", c.overtaken, c.counting, bound)
-					}
-				})
+				t.Run(fmt.Sprint(m.Name, " ", s, n), func(t *testing.T) { test(newChase(t, m, s, n.ring, n.hosts), s, n.ring) })
 			}
 		}
 	}
+}
+
+func TestBoundsAreReachedAtLargerSizes(t *testing.T) {
+	eachChase(t, func(c *chase, s scheme, ring int) {
+		c.worstCase(s, ring)
+		if bound, _ := s.bounds(ring, c.hosts); c.counting || c.overtaken != bound {
+			c.Errorf("h0 is overtaken %d times (still waiting: %v); the bound is %d", c.overtaken, c.counting, bound)
+		}
+	})
+}
+
+func TestHostsCanBeServedAtEveryStation(t *testing.T) {
+	eachChase(t, func(c *chase, s scheme, ring int) {
+		for range ring * ring { // they save up credit
+			c.step(c.passesToken)
+		}
+		for station := range ring {
+			c.askIfIdle(0, station)
+			c.lend(station)
+			c.settle(true)
+		}
+		if _, perHost := s.bounds(ring, c.hosts); c.loans.count != perHost*c.hosts {
+			c.Errorf("%d loans in one traversal; the bound is %d to each of %d hosts", c.loans.count, perHost, c.hosts)
+		}
+	})
 }
