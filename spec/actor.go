@@ -78,6 +78,9 @@ func (c *context) From() ID        { return ID(c.live().From) }
 func (c *context) Restarted() bool { return c.live().Tag == inputRestart }
 
 func (c *context) Send(to ID, message Event) {
+	if to == None {
+		panic(fmt.Sprintf("it sent %s to None; From is None unless the event is a message", canon.TypeName(message)))
+	}
 	if to < 0 || int(to) >= len(c.actor.site.system.core.Members) {
 		panic(fmt.Sprintf("it sent %s to ID %d, which is no node", canon.TypeName(message), to))
 	}

@@ -159,8 +159,15 @@ func ends(o Observation, key string, p phase) bool {
 	return false
 }
 
+// The calls of a lock with no keys are made once. Nobody writes them.
+var acquireOnly, releaseOnly = []Event{Acquire{}}, []Event{Release{}}
+
 func (c *lockClient) Calls() (requests, followUps []Event) {
 	switch {
+	case c.phase == idle && len(c.keys) == 1 && c.keys[0] == "":
+		requests = acquireOnly
+	case c.phase == holding && c.key == "":
+		followUps = releaseOnly
 	case c.phase == idle:
 		for _, key := range c.keys {
 			requests = append(requests, Acquire{key})
@@ -194,6 +201,9 @@ func (cs *claims) add(client ID, key string) {
 
 // end removes the claim that an observation ends, if any.
 func (cs *claims) end(o Observation, p phase) {
+	if len(*cs) == 0 {
+		return
+	}
 	if i, found := cs.find(o.Node); found && ends(o, (*cs)[i].key, p) {
 		*cs = remove(*cs, i)
 	}
