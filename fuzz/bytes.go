@@ -41,23 +41,6 @@ func Play(ctx context.Context, model spec.Model, o Options, data []byte) (*check
 	return c.result, nil
 }
 
-// Probe makes the runs that [Run] would, on this goroutine, and names the first
-// property that one breaks, or returns "". It neither shrinks nor vets the code,
-// so it is cheap enough for a caller that tries many models.
-func Probe(model spec.Model, o Options) (broken string, err error) {
-	c, err := newCampaign(model, o)
-	if err != nil {
-		return "", err
-	}
-	r := newRun(c.sys, c.properties, &c.halt)
-	for number := range c.Runs {
-		if failures := r.play(c.Seed, number).failures; len(failures) > 0 {
-			return failures[0].property, nil
-		}
-	}
-	return "", nil
-}
-
 // What a byte means. Those below firstFault ask for an ordinary step.
 const (
 	firstFault  = 224 // a fault or a move
@@ -109,7 +92,7 @@ func (r *run) favourite(key uint64, disturbance bool) (best automata.Task, found
 				}
 			}
 			t := automata.Task{Part: part, Action: a}
-			if rank := mix(key, part, int(a.Kind), int(a.Peer), twins); rank >= highest && r.sys.Allows(r.world.Parts, t) {
+			if rank := mix(key, part, int(a.Kind), int(a.Peer), twins); rank >= highest && r.allows(t) {
 				best, highest, found = t, rank, true
 			}
 		}

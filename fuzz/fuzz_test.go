@@ -64,16 +64,17 @@ func TestFailureIsShrunkOnEventsAndParameters(t *testing.T) {
 
 // A lockServer serves its queue from the front, or wrongly from the back.
 type lockServer struct {
-	queue []spec.ID
-	busy  bool
-	lifo  bool
+	queue  []spec.ID
+	busy   bool
+	lifo   bool
+	drowsy bool // a release does not wake it
 }
 
 func (s *lockServer) Handle(ctx spec.Context, event spec.Event) {
 	if _, asks := event.(spec.Acquire); asks {
 		s.queue = append(s.queue, ctx.From())
-	} else {
-		s.busy = false
+	} else if s.busy = false; s.drowsy {
+		return
 	}
 	if s.busy || len(s.queue) == 0 {
 		return

@@ -19,12 +19,17 @@ type liveness struct {
 	global  []int // the goals of no one part
 	byPart  map[int][]int
 	healed  bool
-	quiet   bool // clients have stopped asking
-	// restless says that hosts go on moving, where the property's assumptions let them.
-	restless bool
+	manner
 }
 
-const restlessOneIn = 4
+// A manner says what a healed run does with the steps that its property leaves open.
+type manner struct {
+	quiet bool // clients stop asking
+	// impartial says that nobody gets a step that is fair only while its own wait
+	// is judged. Those who would need one are not judged, and may hold up the rest.
+	impartial bool
+	restless  bool // hosts go on moving
+}
 
 func (r *run) chooseGoals(number int) {
 	var candidates []int
@@ -60,6 +65,13 @@ func (r *run) trackGlobalGoals() {
 
 func (r *run) track(goal int) {
 	if r.pending[goal] && r.property.Goals[goal].Done(r.world.Parts) {
+		r.dismiss(goal)
+	}
+}
+
+// dismiss stops waiting for a goal.
+func (r *run) dismiss(goal int) {
+	if r.pending[goal] {
 		r.pending[goal] = false
 		r.waiting--
 	}
@@ -73,14 +85,19 @@ func (r *run) trackAll() {
 
 // calm keeps the actions of a healed run: the fair ones, deliveries, and others' requests.
 func (r *run) calm(part int, actions []automata.Action) []automata.Action {
-	waiter := false
+	state, waiter := r.world.Parts[part], false
+	favour := func(a automata.Action) bool {
+		return r.property.Pace(state, a, true) == automata.Fair && r.property.Pace(state, a, false) != automata.Fair
+	}
 	for _, goal := range r.byPart[part] {
-		r.track(goal)
+		if r.track(goal); r.impartial && r.pending[goal] && slices.ContainsFunc(actions, favour) {
+			r.dismiss(goal)
+		}
 		waiter = waiter || r.pending[goal]
 	}
 	return slices.DeleteFunc(actions, func(a automata.Action) bool {
-		pace := r.property.Pace(r.world.Parts[part], a, waiter)
-		welcome := a.Kind == automata.Deliver || a.Kind == automata.Request && !r.quiet
+		pace := r.property.Pace(state, a, waiter)
+		welcome := a.Kind == automata.Deliver || a.Kind == automata.Request && !r.quiet && r.inCast(part)
 		return pace != automata.Fair && (pace != automata.Optional || !welcome)
 	})
 }
@@ -94,8 +111,8 @@ func (r *run) startHealing() {
 			r.waiting++
 		}
 	}
-	r.healed = true
-	r.heal()
+	r.healed, r.swarm = true, evenHanded()
+	r.calmDown()
 	for part := range r.world.Parts {
 		r.refresh(part)
 	}
@@ -154,13 +171,12 @@ func (r *run) dodge(t automata.Task) automata.Task {
 	part := r.world.Parts[t.Part]
 	for _, a := range r.world.Offered(t.Part) {
 		move := automata.Task{Part: t.Part, Action: a}
-		if a.Kind != automata.Move || r.property.Pace(part, a, false) == automata.Finite || !r.sys.Allows(r.world.Parts, move) {
+		if a.Kind != automata.Move || r.property.Pace(part, a, false) == automata.Finite || !r.allows(move) {
 			continue
 		}
 		for _, goal := range r.byPart[t.Part] {
-			if r.pending[goal] && r.property.Pace(part, a, true) == automata.Finite {
-				r.pending[goal] = false
-				r.waiting--
+			if r.property.Pace(part, a, true) == automata.Finite {
+				r.dismiss(goal)
 			}
 		}
 		return move
@@ -190,12 +206,12 @@ func (r *run) takeTurns() (loop int, starved bool) {
 			return start, true
 		}
 		seen[state] = len(r.log)
-		r.beats.Add(1)
+		r.pulse.beats.Add(int64(len(r.world.Parts))) // about what a key costs
 		for part := range r.world.Parts {
 			turn = append(turn[:0], r.pools.actions[part]...)
 			for _, a := range turn {
 				t := automata.Task{Part: part, Action: a}
-				if slices.Contains(r.pools.actions[part], a) && !r.world.Spent().Has(a.Kind) && r.sys.Allows(r.world.Parts, t) {
+				if slices.Contains(r.pools.actions[part], a) && !r.world.Spent().Has(a.Kind) && r.allows(t) {
 					r.do(r.dodge(t), func(int) int { return 0 })
 				}
 			}
@@ -206,7 +222,7 @@ func (r *run) takeTurns() (loop int, starved bool) {
 
 // starve plays some events, and then takes turns until a goal of the run's one
 // property is shown to starve.
-func (r *run) starve(stem automata.Schedule, quiet, restless bool) (run automata.Schedule, starved bool) {
+func (r *run) starve(stem automata.Schedule, m manner) (run automata.Schedule, starved bool) {
 	fault := automata.Catch(func() {
 		r.boot(0, automata.Replaying(stem.Boot))
 		for _, e := range stem.Events {
@@ -214,7 +230,7 @@ func (r *run) starve(stem automata.Schedule, quiet, restless bool) (run automata
 				r.do(t, automata.Replaying(e.Choices))
 			}
 		}
-		r.quiet, r.restless = quiet, restless
+		r.manner = m
 		r.startHealing()
 		var loop int
 		if loop, starved = r.takeTurns(); starved {

@@ -18,6 +18,7 @@ import (
 type Share struct {
 	Result *checker.Result `json:"result"`
 	// Evidence holds what the runs showed of each of the model's properties, in the result's order.
+	// Like Stages it is opaque: it is exported only to be stored as JSON.
 	Evidence []evidence `json:"evidence"`
 	// CutShort says what ended the runs early, unless that was a failure.
 	CutShort string `json:"cutShort,omitempty"`

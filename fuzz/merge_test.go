@@ -72,9 +72,9 @@ func TestShardsThatEachLackSomethingMergeToAPass(t *testing.T) {
 			s.LeadsTo("odd runs", nil, toy.Done)
 		}),
 	} {
-		o := fuzz.Options{Runs: 60}
+		o := fuzz.Options{Runs: 200}
 		whole := campaign(t, model, o, checker.Passed)
-		for _, shards := range []int{12, 70} {
+		for _, shards := range []int{40, 210} {
 			shares := split(t, model, o, shards)
 			if !slices.ContainsFunc(shares[:12], func(s *fuzz.Share) bool { return strings.Contains(s.Result.String(), lack) }) {
 				t.Errorf("no shard of %d says %q", shards, lack)
@@ -170,7 +170,7 @@ func TestPanicInOneShardWithdrawsEveryPass(t *testing.T) {
 		})
 	})
 	for seed := range uint64(4) {
-		o := fuzz.Options{Seed: seed + 1, Runs: 100, KeepGoing: true}
+		o := fuzz.Options{Seed: seed + 1, Runs: 300, KeepGoing: true}
 		wantSame(t, campaign(t, model, o, checker.Violated), merge(t, model, o, split(t, model, o, 20), ""))
 	}
 }

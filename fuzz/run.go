@@ -12,18 +12,22 @@ import (
 // A run plays random schedules of one system, one after another.
 type run struct {
 	base, sys *automata.System
+	live      *automata.Live
 	memo      *automata.Memo // nil to run live objects
 	maxWork   int            // of the memo, or 0
 	hasty     bool           // a run ends at its first failure
 	halt      *atomic.Bool
-	beats     atomic.Int64 // rises with every step
+	pulse     *pulse
 
-	rng   *rand.Rand
-	world *automata.World
+	rng     *rand.Rand
+	chooser func(int) int // choose, bound once
+	world   *automata.World
 	swarm
-	length  int // of the fault phase
+	focus
+	overtaking
+	tempo   float64 // the usual weight of a timer. It lasts, since a few hasty timers can spoil a whole run
+	shapes  census
 	pools   pools
-	kinds   automata.Kinds // all that were ever enabled
 	log     []logged
 	choices []int
 	booted  int // how many of the choices were made at the start
@@ -62,7 +66,8 @@ type failure struct {
 }
 
 func newRun(base *automata.System, properties []automata.Property, halt *atomic.Bool) *run {
-	r := &run{base: base, sys: base.Watching(properties), halt: halt, totals: make([]int, len(properties))}
+	r := &run{base: base, sys: base.Watching(properties), halt: halt, pulse: &pulse{}, totals: make([]int, len(properties))}
+	r.live, r.focus, r.chooser = automata.NewLive(r.sys), newFocus(r.sys), r.choose
 	for range properties {
 		r.shares = append(r.shares, make([]int, len(r.sys.Members)))
 	}
@@ -72,16 +77,12 @@ func newRun(base *automata.System, properties []automata.Property, halt *atomic.
 // play makes the run with the given number: a fault phase, then a healed one.
 func (r *run) play(seed uint64, number int) *outcome {
 	r.rng = rand.New(rand.NewPCG(seed, uint64(number)))
-	r.length, r.swarm = int(scale(r.sys)*between(r.rng, 0.25, 8)), newSwarm(r.rng, r.sys, 0)
+	r.drawWidth()
 	return r.outcomeOf(func() {
-		r.boot(number, r.rng.IntN)
-		for len(r.log) < r.length && r.step() {
-			if len(r.log) >= r.until {
-				r.swarm = newSwarm(r.rng, r.sys, len(r.log))
-			}
-		}
+		r.boot(number, r.chooser)
+		r.stir(number)
 		r.measure(true)
-		r.restless = r.rng.IntN(restlessOneIn) == 0
+		r.manner = manner{quiet: r.rng.IntN(5) < 2, impartial: r.rng.IntN(2) == 0, restless: r.rng.IntN(4) == 0}
 		r.awaitGoals()
 	})
 }
@@ -100,15 +101,17 @@ func (r *run) boot(number int, choose func(int) int) {
 	r.outcome = &outcome{scores: slices.Repeat([]score{{highest: math.MinInt}}, len(r.totals))}
 	var runner automata.Runner = r.memo
 	if r.memo == nil {
-		runner = automata.NewLive(r.sys)
+		runner = r.live
 	}
+	r.chooseGoals(number)
 	r.world = automata.NewWorld(r.sys, runner)
 	fault := r.world.Boot(choose)
 	if r.choices, r.booted = append(r.choices, r.world.Choices...), len(r.world.Choices); fault != nil {
 		panic(fault)
 	}
+	r.calmDown()
+	r.shapes = census{}
 	r.pools.reset(len(r.sys.Members))
-	r.chooseGoals(number)
 	for part := range r.world.Parts {
 		r.refresh(part)
 	}
@@ -124,17 +127,35 @@ func (r *run) halted() bool {
 // step takes one random step, or returns false if there is none to take.
 func (r *run) step() bool {
 	t, ok := r.pick()
-	if ok = ok && !r.halted(); ok {
-		r.do(t, r.rng.IntN)
+	if !ok || r.halted() {
+		return false
 	}
-	return ok
+	if r.do(t, r.chooser); r.rushing == 0 {
+		r.mayRush(t.Kind)
+	}
+	return true
 }
+
+// steps takes n random steps, or returns false if it cannot.
+func (r *run) steps(n int) bool {
+	for n > 0 && r.step() {
+		n--
+	}
+	return n == 0
+}
+
+func (r *run) last() *automata.Task { return &r.log[len(r.log)-1].task }
 
 // do takes a step, and judges the new state. It panics with any fault.
 func (r *run) do(t automata.Task, choose func(int) int) {
-	r.beats.Add(1)
+	const stepsPerBeat = 8 // an atomic write would be a good part of a step's cost
+	if len(r.log)%stepsPerBeat == 0 {
+		r.pulse.beats.Add(stepsPerBeat)
+	}
 	fault := r.world.Do(t, choose)
-	r.choices = append(r.choices, r.world.Choices...)
+	if len(r.world.Choices) > 0 {
+		r.choices = append(r.choices, r.world.Choices...)
+	}
 	r.log = append(r.log, logged{t, len(r.choices)})
 	if r.outcome.events[t.Kind]++; fault != nil {
 		panic(fault)
@@ -156,12 +177,25 @@ func (r *run) refresh(part int) {
 			r.shares[i][part] = share
 		}
 	}
-	actions := state.Enabled(r.pools.actions[part][:0])
+	if part < len(r.base.Members) { // the rest are budgets and monitors
+		r.offer(part)
+	}
+}
+
+// offer puts in the pools those actions of a part that the run may take now.
+func (r *run) offer(part int) {
+	actions := r.world.Parts[part].Enabled(r.pools.actions[part][:0])
 	if r.healed {
 		actions = r.calm(part, actions)
+	} else if r.width != wide {
+		actions = r.narrow(part, actions)
+	}
+	for i := range r.delayed {
+		if d := &r.delayed[i]; d.Part == part {
+			actions = r.withhold(d, actions)
+		}
 	}
 	r.pools.set(part, actions)
-	r.kinds |= r.pools.filled[part]
 }
 
 // measure judges the state: for most properties at every step, and for the final ones once.
@@ -183,7 +217,9 @@ func (r *run) measure(final bool) {
 			r.fail(failure{property: p.Name})
 		}
 	}
-	r.trackGlobalGoals()
+	if r.global != nil {
+		r.trackGlobalGoals()
+	}
 }
 
 // fail records a failure that the run so far shows.

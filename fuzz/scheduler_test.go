@@ -6,17 +6,36 @@ import (
 
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/fuzz"
+	"github.com/roamcheck/roamcheck/impl"
 	"github.com/roamcheck/roamcheck/impl/cellular"
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
 )
 
+func catalogued(name string) spec.Model {
+	models := impl.Catalogue()
+	return models[slices.IndexFunc(models, func(m spec.Model) bool { return m.Name == name })]
+}
+
+func TestHostThatMayStayAwayIsNotAlwaysBroughtBack(t *testing.T) {
+	o := fuzz.Options{Properties: []string{"starvation-freedom"}, Runs: 100}
+	campaign(t, catalogued("replicated-requests/absent-host"), o, checker.Violated)
+	campaign(t, catalogued("replicated-requests"), o, checker.Passed)
+}
+
+// This server looks at its queue only when a request comes.
+func TestStallThatAnyNewRequestEndsIsFound(t *testing.T) {
+	o := fuzz.Options{Properties: []string{"starvation-freedom"}, Runs: 20}
+	trace := campaign(t, queueing(lockServer{drowsy: true}, nil), o, checker.Violated).Finding("starvation-freedom").Trace
+	if *trace.Loop != len(trace.Steps) {
+		t.Errorf("want a dead end:\n%s", trace.Story())
+	}
+}
+
 func TestStarvationByEndlessMovesIsALasso(t *testing.T) {
 	const starvation = "starvation-freedom"
 	o := fuzz.Options{Properties: []string{starvation}, Runs: 60, Settings: spec.Settings{"stations": "2", "hosts": "2"}}
-	models := cellular.Models()
-	restless := models[slices.IndexFunc(models, func(m spec.Model) bool { return m.Name == "ring-search/restless-host" })]
-	trace := campaign(t, restless, o, checker.Violated).Finding(starvation).Trace
+	trace := campaign(t, catalogued("ring-search/restless-host"), o, checker.Violated).Finding(starvation).Trace
 	if trace.Loop == nil || !slices.ContainsFunc(trace.Steps[*trace.Loop:], func(s traces.Step) bool { return s.Event.Kind == spec.Move }) {
 		t.Errorf("want a cycle with a move:\n%s", trace.Story())
 	}

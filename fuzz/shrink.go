@@ -1,9 +1,11 @@
 package fuzz
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
 	"github.com/roamcheck/roamcheck/internal/engine"
@@ -12,9 +14,11 @@ import (
 
 // The work that shrinking may do is counted in steps, so that it is the same on every machine.
 const (
-	failureEffort    = 1_000_000 // for each reduction of a failure
-	witnessEffort    = 100_000   // for the run that shows a bound's worst value
-	stepsPerSize     = 150_000
+	reductionEffort  = 80_000  // to take events out of one failure, at first
+	comparisonEffort = 160_000 // for the failures at the smallest size together
+	polishEffort     = 160_000 // for the shortest of them all
+	resizingEffort   = 240_000 // for new runs at all smaller sizes together
+	stepsPerSize     = 60_000
 	runsPerSize      = 300
 	failuresCompared = 12
 )
@@ -24,12 +28,10 @@ type shrinker struct {
 	model    spec.Model
 	property string
 	seed     uint64
-	effort   int
 	halt     *atomic.Bool
 	memo     *automata.Memo // set if the failure shows only under a memo's checks
 
-	beats    atomic.Int64 // rises with each step that is replayed
-	running  atomic.Pointer[run]
+	pulse    pulse
 	shortest atomic.Pointer[specimen] // of those confirmed
 }
 
@@ -42,10 +44,11 @@ type specimen struct {
 // confirm returns the part of a schedule that can be played and breaks the property.
 func (s *shrinker) confirm(sys *automata.System, run automata.Schedule) (specimen, bool) {
 	run.Loose = true
-	r := automata.Judge(sys.WorldFor(s.property, s.memo), s.property, run, func() { s.beats.Add(1) })
+	s.pulse.beats.Add(int64(len(sys.Members) + 4*len(cycleOf(run)))) // about what it costs to boot, and to judge fairness
+	r := automata.Judge(sys.WorldFor(s.property, s.memo), s.property, run, func() { s.pulse.beats.Add(1) })
 	fitted := automata.Schedule{Boot: run.Boot, Events: r.Taken, Loop: automata.NoLoop}
 	if run.Loop != automata.NoLoop {
-		fitted.Loop, fitted.Events = len(r.Taken), append(r.Taken, run.Events[run.Loop:]...)
+		fitted.Loop, fitted.Events = len(r.Taken), append(r.Taken, cycleOf(run)...)
 	}
 	if best := s.shortest.Load(); r.Violated && (best == nil || len(fitted.Events) < len(best.run.Events)) {
 		s.shortest.Store(&specimen{sys, fitted})
@@ -53,30 +56,57 @@ func (s *shrinker) confirm(sys *automata.System, run automata.Schedule) (specime
 	return specimen{sys, fitted}, r.Violated
 }
 
-// shrink works on the events, then on the parameters, then on the events again.
-func (s *shrinker) shrink(found specimen) specimen {
-	best := s.reduce(found)
-	if s.memo != nil {
-		return best
-	}
-	small := s.smallest(best)
-	for _, other := range append(s.provoke(small.sys, failuresCompared), small) {
-		if other = s.reduce(other); len(other.run.Events) <= len(best.run.Events) {
-			best = other
+// A deadline is the count of beats at which some work must stop.
+type deadline int64
+
+func (s *shrinker) after(effort int64) deadline { return deadline(s.pulse.beats.Load() + effort) }
+func (s *shrinker) past(d deadline) bool        { return s.after(0) > d || s.halt.Load() }
+
+// patiently returns what shrink makes of a failure. Shrinking tries runs and
+// sizes that no campaign did, where a handler may never return; the result is then
+// the shortest failure so far.
+func (s *shrinker) patiently(shrink func(specimen) specimen, found specimen) specimen {
+	done := make(chan specimen, 1)
+	go func() { done <- shrink(found) }()
+	ticker := time.NewTicker(automata.TickTime)
+	defer ticker.Stop()
+	for s.memo != nil || !s.pulse.stopped() { // a memo has a watchdog of its own
+		select {
+		case shrunk := <-done:
+			return shrunk
+		case <-ticker.C:
 		}
 	}
-	return best
+	return *cmp.Or(s.shortest.Load(), &found)
+}
+
+// shrink works on the events, then on the parameters, then on the events again.
+func (s *shrinker) shrink(found specimen) specimen {
+	best := s.reduce(found, s.after(reductionEffort))
+	if s.memo == nil {
+		small := s.smallest(best)
+		others := append(s.provoke(small.sys, failuresCompared, s.after(stepsPerSize)), small)
+		slices.SortStableFunc(others, func(a, b specimen) int { return len(a.run.Events) - len(b.run.Events) })
+		end := s.after(comparisonEffort)
+		for _, other := range others {
+			if other = s.reduce(other, min(end, s.after(reductionEffort))); len(other.run.Events) <= len(best.run.Events) {
+				best = other
+			}
+		}
+	}
+	return s.reduce(best, s.after(polishEffort))
 }
 
 // smallest lowers one parameter after another while the property still breaks.
 func (s *shrinker) smallest(found specimen) specimen {
-	if small, ok := s.resize(found, s.smallDefaults(found.sys)); ok {
+	end := s.after(resizingEffort)
+	if small, ok := s.resize(found, s.smallDefaults(found.sys), end); ok {
 		found = small
 	}
 	for i := 0; i < len(found.sys.Parameters); i++ {
 		p := found.sys.Parameters[i]
 		for _, value := range p.Smaller {
-			if small, ok := s.resize(found, spec.Settings{p.Name: value}); ok {
+			if small, ok := s.resize(found, spec.Settings{p.Name: value}, end); ok {
 				found = small
 				break
 			}
@@ -99,7 +129,7 @@ func (s *shrinker) smallDefaults(sys *automata.System) spec.Settings {
 }
 
 // resize looks for the failure at other settings: in the same events, or else in new runs.
-func (s *shrinker) resize(found specimen, changes spec.Settings) (specimen, bool) {
+func (s *shrinker) resize(found specimen, changes spec.Settings, end deadline) (specimen, bool) {
 	settings := found.sys.Settings()
 	maps.Copy(settings, changes)
 	sys, err := engine.Compile(s.model, automata.Large, settings)
@@ -109,25 +139,24 @@ func (s *shrinker) resize(found specimen, changes spec.Settings) (specimen, bool
 	if same, ok := s.confirm(sys, found.run); ok {
 		return same, true
 	}
-	if fresh := s.provoke(sys, 1); len(fresh) > 0 {
+	if fresh := s.provoke(sys, 1, min(end, s.after(stepsPerSize))); len(fresh) > 0 {
 		return fresh[0], true
 	}
 	return found, false
 }
 
 func (s *shrinker) runOn(sys *automata.System) *run {
-	s.running.Store(newRun(sys, sys.Judging(s.property), s.halt))
-	return s.running.Load()
+	r := newRun(sys, sys.Judging(s.property), s.halt)
+	r.pulse = &s.pulse
+	return r
 }
 
 // provoke makes new runs until it has enough confirmed failures.
-func (s *shrinker) provoke(sys *automata.System, enough int) (found []specimen) {
-	r, steps := s.runOn(sys), int64(0)
+func (s *shrinker) provoke(sys *automata.System, enough int, end deadline) (found []specimen) {
+	r := s.runOn(sys)
 	r.hasty = s.property != automata.WellBehaved // a broken system may only grow from there on
-	for number := 0; number < runsPerSize && steps < stepsPerSize && len(found) < enough; number++ {
-		o := r.play(s.seed, number)
-		steps += o.steps
-		for _, f := range o.failures {
+	for number := 0; number < runsPerSize && !s.past(end) && len(found) < enough; number++ {
+		for _, f := range r.play(s.seed, number).failures {
 			if f.property == s.property && !f.suspected {
 				if confirmed, ok := s.confirm(sys, f.run); ok {
 					found = append(found, confirmed)
@@ -139,15 +168,12 @@ func (s *shrinker) provoke(sys *automata.System, enough int) (found []specimen) 
 }
 
 // reduce removes events and simplifies choices.
-func (s *shrinker) reduce(found specimen) specimen {
+func (s *shrinker) reduce(found specimen, end deadline) specimen {
 	if found.run.Loop != automata.NoLoop {
-		found = s.restarve(found)
+		found = s.restarve(found, end-(end-s.after(0))/4)
 	}
-	cycle := []automata.Event(nil)
-	if found.run.Loop != automata.NoLoop {
-		cycle = found.run.Events[found.run.Loop:]
-	}
-	s.minimise(stem(found.run), len(cycle)+len(found.sys.Members), func(run automata.Schedule) (automata.Schedule, bool) {
+	cycle := cycleOf(found.run)
+	s.minimise(stem(found.run), end, func(run automata.Schedule) (automata.Schedule, bool) {
 		if found.run.Loop != automata.NoLoop {
 			run.Loop, run.Events = len(run.Events), slices.Concat(run.Events, cycle)
 		}
@@ -168,14 +194,17 @@ func stem(run automata.Schedule) automata.Schedule {
 	return run
 }
 
+func cycleOf(run automata.Schedule) []automata.Event { return run.Events[len(stem(run).Events):] }
+
 // restarve shortens the way into a lasso, and lets the cycle change with it. It
 // prefers a cycle in which nobody asks for more.
-func (s *shrinker) restarve(found specimen) specimen {
+func (s *shrinker) restarve(found specimen, end deadline) specimen {
 	r := s.runOn(found.sys)
-	restless := slices.ContainsFunc(found.run.Events[found.run.Loop:], func(e automata.Event) bool { return e.Kind == automata.Move })
-	for _, quiet := range []bool{true, false} {
+	restless := slices.ContainsFunc(cycleOf(found.run), func(e automata.Event) bool { return e.Kind == automata.Move })
+	for _, m := range []manner{{quiet: true}, {quiet: true, impartial: true}, {}, {impartial: true}} {
+		m.restless = restless
 		try := func(start automata.Schedule) (automata.Schedule, bool) {
-			run, starved := r.starve(start, quiet, restless)
+			run, starved := r.starve(start, m)
 			if !starved {
 				return start, false
 			}
@@ -186,7 +215,7 @@ func (s *shrinker) restarve(found specimen) specimen {
 			return start, ok
 		}
 		if start, ok := try(stem(found.run)); ok {
-			s.minimise(start, r.patience()/4, try)
+			s.minimise(start, end, try)
 			break
 		}
 	}
@@ -194,15 +223,13 @@ func (s *shrinker) restarve(found specimen) specimen {
 }
 
 // minimise offers try ever smaller schedules, and goes on from what it returns
-// for each that it accepts. A try costs its events and the overhead.
-func (s *shrinker) minimise(run automata.Schedule, overhead int, try func(automata.Schedule) (automata.Schedule, bool)) {
-	work := 0
-	spent := func() bool { return work > s.effort || s.halt.Load() }
+// for each that it accepts.
+func (s *shrinker) minimise(run automata.Schedule, limit deadline, try func(automata.Schedule) (automata.Schedule, bool)) {
+	spent := func() bool { return s.past(limit) }
 	accept := func(boot []int, events []automata.Event) bool {
 		if spent() {
 			return false
 		}
-		work += len(events) + overhead
 		smaller, ok := try(automata.Schedule{Boot: boot, Events: events, Loop: automata.NoLoop})
 		if ok {
 			run = smaller

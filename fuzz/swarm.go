@@ -7,28 +7,39 @@ import (
 	"github.com/roamcheck/roamcheck/internal/automata"
 )
 
-// A strategy says which of the enabled actions a run prefers.
-type strategy int
-
-const (
-	uniform  strategy = iota
-	priority          // parts have ranks that change now and then, as in PCT
-	slowNode          // one part rarely moves
-	slowLink          // one link rarely delivers
-	strategies
-)
+// The numbers in this file were tuned with make mutants.
 
 // A swarm is the settings of one stretch of a run, drawn from its seed. Stretches
 // that differ in kind, such as a storm and then a calm, find more than average ones.
 type swarm struct {
-	strategy strategy
-	// weights holds a weight for each enabled action of an ordinary kind, and a
-	// chance per step for each kind of disturbance.
-	weights [automata.NumKinds]float64
-	ranks   []uint32 // by part
-	victim  automata.Task
-	focused bool // most disturbances strike where the last step was taken or felt
-	until   int  // the step at which new settings are drawn
+	// weights holds a chance per step for each striking kind, and for any other
+	// a weight for each enabled action.
+	weights  [automata.NumKinds]float64
+	weighed  automata.Kinds
+	striking automata.Kinds
+	strikes  float64 // the sum of their chances
+	nearby   bool    // most strike where the last step was taken or felt
+	curious  bool    // they strike more often after a rare step
+
+	delays trial // whether an action is put off
+	rushes trial // whether the consequences of a step go ahead of all else
+	blips  trial // the same for a disturbance, which is then also repaired at once
+}
+
+// A trial succeeds once in so many tries on average, or never if that is 0. It
+// counts down, so that most tries need no random number.
+type trial struct{ oneIn, left int }
+
+func newTrial(rng *rand.Rand, oneIn float64) trial {
+	return trial{int(oneIn), 1 + rng.IntN(int(oneIn))}
+}
+
+func (t *trial) succeeds(rng *rand.Rand) bool {
+	if t.left--; t.left != 0 {
+		return false
+	}
+	t.left = 1 + rng.IntN(2*t.oneIn)
+	return true
 }
 
 // repairs end a fault. Slow ones make outages last, and overlap.
@@ -37,187 +48,85 @@ var repairs = automata.KindsOf(automata.Reconnect, automata.NodeRecover, automat
 // weathers bound the chance per step of each disturbance: two are calm, and one is a storm.
 var weathers = []struct{ low, high float64 }{{}, {}, {0.002, 0.2}, {0.002, 0.2}, {0.002, 0.2}, {0.1, 0.5}}
 
-// between draws a number whose logarithm is uniform.
+// between draws a number whose logarithm is about uniform, since the bits of a
+// float rise with that. Unlike math.Exp this is the same on every processor.
 func between(rng *rand.Rand, low, high float64) float64 {
-	return low * math.Pow(high/low, rng.Float64())
+	lo, hi := math.Float64bits(low), math.Float64bits(high)
+	return math.Float64frombits(lo + rng.Uint64N(hi-lo))
+}
+
+// stir makes the fault phase of a run. A campaign's first runs are short, since
+// shallow bugs are the common ones.
+func (r *run) stir(number int) {
+	length := int(r.scale() * between(r.rng, 0.15, min(3+float64(number)/4, 10)))
+	r.tempo = between(r.rng, 0.002, 0.4)
+	for going := true; going && len(r.log) < length; {
+		r.swarm = newSwarm(r.rng, r.sys)
+		going = r.steps(min(length-len(r.log), 1+int(r.scale()*between(r.rng, 0.01, 0.4))))
+	}
+	if r.rng.IntN(3) == 0 { // a flurry of faults, so that many are in force as the run is healed
+		r.swarm = uniform()
+		r.steps(int(between(r.rng, 2, r.scale()/10)))
+	}
 }
 
 // scale is a number of steps in which every part can do a few things.
-func scale(sys *automata.System) float64 { return float64(40 + 20*len(sys.Members)) }
+func (r *run) scale() float64 { return float64(40 + 10*(len(r.sys.Members)+r.cast)) }
 
-// newSwarm draws a stretch's settings. The numbers were tuned with make mutants.
-func newSwarm(rng *rand.Rand, sys *automata.System, now int) swarm {
-	parts := len(sys.Members)
-	s := swarm{
-		strategy: strategy(rng.IntN(int(strategies))),
-		until:    now + int(scale(sys)*between(rng, 0.02, 1)),
-		victim:   automata.Task{Part: automata.Nobody},
-		focused:  rng.IntN(4) > 0,
+func newSwarm(rng *rand.Rand, sys *automata.System) swarm {
+	s := swarm{weighed: ^automata.Disturbances, nearby: rng.IntN(4) > 0, curious: rng.IntN(2) == 0, blips: newTrial(rng, 2)}
+	if rng.IntN(4) > 0 {
+		s.delays = newTrial(rng, between(rng, 3, 40))
+	}
+	if rng.IntN(2) == 0 {
+		s.rushes = newTrial(rng, between(rng, 3, 50))
 	}
 	weather := weathers[rng.IntN(len(weathers))]
-	for kind := range automata.NumKinds {
-		switch {
-		case automata.Disturbances.Has(kind):
-			if sys.Faults.Has(kind) && weather.high > 0 && rng.IntN(3) > 0 {
-				s.weights[kind] = between(rng, weather.low, weather.high)
-			}
-		case repairs.Has(kind):
-			s.weights[kind] = between(rng, 0.004, 2)
-		case kind == automata.Deliver:
-			s.weights[kind] = 1
-		default:
-			s.weights[kind] = between(rng, 0.05, 2)
+	s.weights[automata.Deliver] = 1
+	for kinds := sys.Faults; kinds != 0 && weather.high > 0; kinds &= kinds - 1 {
+		if kind := kinds.First(); rng.IntN(3) > 0 {
+			s.weights[kind] = between(rng, weather.low, weather.high)
+			s.striking, s.strikes = s.striking|1<<kind, s.strikes+s.weights[kind]
 		}
 	}
-	s.weights[automata.Timer] = between(rng, 0.005, 1)
 	if rng.IntN(3) == 0 { // a light load, under which queues empty
-		s.weights[automata.Request] = between(rng, 0.002, 0.2) / float64(parts)
-	}
-	if s.strategy == priority {
-		for range parts {
-			s.ranks = append(s.ranks, rng.Uint32())
-		}
+		s.weights[automata.Request] = between(rng, 0.002, 0.2) / float64(len(sys.Members))
 	}
 	return s
 }
 
-// heal makes the run even-handed. Timers stay slow, as they are in a calm system.
-func (s *swarm) heal() {
-	s.strategy, s.focused = uniform, false
+// weight returns that of a kind that does not strike. It is drawn when it is
+// first needed, as a model uses few of the kinds.
+func (r *run) weight(kind automata.Kind) float64 {
+	if r.weights[kind] == 0 {
+		r.drawWeight(kind)
+	}
+	return r.weights[kind]
+}
+
+func (r *run) drawWeight(kind automata.Kind) {
+	switch {
+	case repairs.Has(kind):
+		r.weights[kind] = between(r.rng, 0.004, 2)
+	case kind == automata.Timer:
+		r.weights[kind] = r.tempo * between(r.rng, 0.3, 3)
+	default:
+		r.weights[kind] = between(r.rng, 0.05, 2)
+	}
+}
+
+// uniform returns settings under which every action is as likely as any other.
+func uniform() swarm {
+	s := swarm{weighed: ^automata.Kinds(0)}
 	for kind := range s.weights {
 		s.weights[kind] = 1
 	}
+	return s
+}
+
+// evenHanded returns the settings of a healed run. Timers stay slow, as they are in a calm system.
+func evenHanded() swarm {
+	s := uniform()
 	s.weights[automata.Timer] = 0.05
-}
-
-// draw picks an action by weight, or returns false if none has any.
-func (r *run) draw() (automata.Task, bool) {
-	var total float64
-	var sums [automata.NumKinds]float64
-	var disturbing automata.Kinds
-	open := r.kinds &^ r.world.Spent()
-	for kinds := open; kinds != 0; kinds &= kinds - 1 {
-		kind := kinds.First()
-		if n := len(r.pools.slots[kind]); r.healed || !automata.Disturbances.Has(kind) {
-			total += r.weights[kind] * float64(n)
-			sums[kind] = total
-		} else if n > 0 && r.weights[kind] > 0 {
-			disturbing |= 1 << kind
-		}
-	}
-	if disturbing != 0 {
-		var chance float64
-		for kinds := disturbing; kinds != 0; kinds &= kinds - 1 {
-			chance += r.weights[kinds.First()]
-		}
-		x := r.rng.Float64()
-		if total == 0 {
-			x *= chance
-		}
-		for kinds := disturbing; kinds != 0 && x < chance; kinds &= kinds - 1 {
-			if x -= r.weights[kinds.First()]; x < 0 {
-				return r.drawOf(kinds.First()), true
-			}
-		}
-	}
-	x := r.rng.Float64() * total
-	for kinds := open; kinds != 0; kinds &= kinds - 1 {
-		if x < sums[kinds.First()] {
-			return r.drawOf(kinds.First()), true
-		}
-	}
-	return automata.Task{}, false
-}
-
-func (r *run) drawOf(kind automata.Kind) automata.Task {
-	if r.focused && automata.Disturbances.Has(kind) && len(r.log) > 0 && r.rng.IntN(10) > 0 {
-		if t, ok := r.drawNearby(kind); ok {
-			return t
-		}
-	}
-	return r.pools.task(kind, r.rng.IntN(len(r.pools.slots[kind])))
-}
-
-// drawNearby draws among the parts and links that the last step touched. In a
-// large system, a fault anywhere else seldom meets a message.
-func (r *run) drawNearby(kind automata.Kind) (t automata.Task, ok bool) {
-	last, found := r.log[len(r.log)-1].task, 0
-	consider := func(part int) {
-		if !r.pools.filled[part].Has(kind) {
-			return
-		}
-		for _, a := range r.pools.actions[part] {
-			if peer := int(a.Peer); a.Kind == kind && (peer == automata.Nobody || peer == last.Part || part == last.Part && r.world.Touched(peer)) {
-				if found++; r.rng.IntN(found) == 0 {
-					t = automata.Task{Part: part, Action: a}
-				}
-			}
-		}
-	}
-	consider(last.Part)
-	for _, h := range r.world.Step.Handed {
-		consider(h.To)
-	}
-	return t, found > 0
-}
-
-// pick draws by the strategy, among the actions that the guard allows.
-func (r *run) pick() (automata.Task, bool) {
-	const draws, rivals, victimLasts = 24, 4, 64
-	var best automata.Task
-	found := 0
-	for range draws {
-		t, ok := r.draw()
-		if !ok {
-			return best, false
-		}
-		if !r.sys.Allows(r.world.Parts, t) {
-			continue
-		}
-		switch r.strategy {
-		case priority:
-			if found++; found == 1 || r.ranks[t.Part] > r.ranks[best.Part] {
-				best = t
-			}
-			if found < rivals && !automata.Disturbances.Has(t.Kind) {
-				continue
-			}
-			if automata.Disturbances.Has(t.Kind) && found == 1 {
-				return t, true
-			}
-			if r.rng.IntN(16) == 0 {
-				r.ranks[best.Part] = r.rng.Uint32() >> 4
-			}
-			return best, true
-		case slowNode, slowLink:
-			if t.Kind == automata.Deliver && (r.victim.Part == automata.Nobody || r.rng.IntN(victimLasts+r.length/4) == 0) {
-				r.victim = t
-			}
-			if t.Part == r.victim.Part && !automata.Disturbances.Has(t.Kind) && (r.strategy == slowNode || t.Peer == r.victim.Peer) {
-				best, found = t, 1
-				continue
-			}
-		}
-		return t, true
-	}
-	if found > 0 {
-		return best, true
-	}
-	return r.pickAny()
-}
-
-// pickAny looks through every action, for when the guard holds most of them back.
-func (r *run) pickAny() (automata.Task, bool) {
-	var tasks []automata.Task
-	for part, actions := range r.pools.actions {
-		for _, a := range actions {
-			if t := (automata.Task{Part: part, Action: a}); !r.world.Spent().Has(a.Kind) && r.sys.Allows(r.world.Parts, t) {
-				tasks = append(tasks, t)
-			}
-		}
-	}
-	if len(tasks) == 0 {
-		return automata.Task{}, false
-	}
-	return tasks[r.rng.IntN(len(tasks))], true
+	return s
 }

@@ -50,7 +50,7 @@ func (c *campaign) conclude() error {
 }
 
 func (c *campaign) shrinker(property string) *shrinker {
-	return &shrinker{model: c.model, property: property, seed: c.Seed, effort: failureEffort, halt: &c.halt}
+	return &shrinker{model: c.model, property: property, seed: c.Seed, halt: &c.halt}
 }
 
 // acquit passes a property that no run broke, or says why it cannot.
@@ -82,8 +82,7 @@ func (c *campaign) worstRun(p *automata.Property, e evidence) automata.Schedule 
 	tighter.Properties = []automata.Property{*p}
 	tighter.Properties[0].Max = e.Highest - 1
 	s := c.shrinker(p.Name)
-	s.effort = witnessEffort
-	return s.reduce(specimen{&tighter, r.schedule(min(e.at, len(r.log)))}).run
+	return s.reduce(specimen{&tighter, r.schedule(min(e.at, len(r.log)))}, s.after(reductionEffort)).run
 }
 
 func (c *campaign) refute(f *checker.Finding, p *automata.Property, failed failure) {

@@ -12,8 +12,7 @@ import (
 
 type worker struct {
 	*run
-	playing    atomic.Int64 // the turn in hand plus one, or 0
-	last, idle int64        // for the watchdog
+	playing atomic.Int64 // the turn in hand plus one, or 0
 }
 
 type played struct {
@@ -45,6 +44,7 @@ func (c *campaign) playAll(ctx context.Context) {
 		workers[i] = w
 		go func() {
 			for turn := int(next.Add(1) - 1); turn < turns; turn = int(next.Add(1) - 1) {
+				w.pulse.beats.Add(1)
 				w.playing.Store(int64(turn) + 1)
 				o := w.play(c.Seed, c.number(turn))
 				w.playing.Store(0)
@@ -96,10 +96,7 @@ func (c *campaign) playAll(ctx context.Context) {
 // so it is made again under a memo, which can name the handler.
 func (c *campaign) stuck(workers []*worker, turn int) bool {
 	for _, w := range workers {
-		if w.idle++; w.beats.Load() != w.last || w.playing.Load() == 0 {
-			w.last, w.idle = w.beats.Load(), 0
-		}
-		if w.idle > automata.Patience && w.playing.Load() == int64(turn)+1 {
+		if w.pulse.stopped() && w.playing.Load() == int64(turn)+1 {
 			r := newRun(c.sys, c.properties, &c.halt)
 			r.memo = automata.NewMemo(c.sys)
 			if !c.blames(r, c.number(turn)) {

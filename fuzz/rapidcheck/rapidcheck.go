@@ -7,6 +7,7 @@
 package rapidcheck
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -52,11 +53,11 @@ func Check(t *testing.T, draw func(*rapid.T) Case) {
 		}
 		// Only the seed is drawn: rapid's numbers lean to small ones, and would make poor schedules.
 		seed := rapid.Uint64Range(1, math.MaxUint32).Draw(rt, "seed")
-		broken, err := fuzz.Probe(c.Model, fuzz.Options{Settings: c.Settings, Seed: seed, Runs: c.Runs})
+		e, err := fuzz.Measure(c.Model, fuzz.Options{Settings: c.Settings, Seed: seed, Runs: c.Runs}, math.MaxInt)
 		if err != nil {
 			rt.Fatal(err)
 		}
-		if broken != "" {
+		if broken := cmp.Or(e.Broken, e.Suspected); broken != "" {
 			report = func() {
 				t.Helper()
 				c.Model.Breaks = "" // here every violation is a failure, and gets its story

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"crypto/sha256"
 	"slices"
 	"strings"
 
@@ -26,10 +25,13 @@ type catch struct {
 	search, random string
 }
 
-var mutants = slices.Concat(cellularMutants, trackingMutants, messagingMutants, classicMutants)
+var mutants = slices.Concat(cellularMutants, trackingMutants, messagingMutants, classicMutants, unseenMutants)
 
-// uniform is the scheduler to compare with. Until a run is healed, every enabled step is as likely as any other.
-var uniform = edit{"uniform", "fuzz/swarm.go", "var best automata.Task", "if !r.healed { return r.pickAny() }; var best automata.Task"}
+// uniform is the scheduler to compare with. No run is narrow, and until one is healed, every enabled step is as likely as any other.
+var uniform = []edit{
+	{uniformTrial, "fuzz/pick.go", "const draws = 24", "if !r.healed { return r.pickAny() }; const draws = 24"},
+	{uniformTrial, "fuzz/focus.go", "r.width = int(between(r.rng, 2, widest+1))", ""},
+}
 
 // A subject is a wrong algorithm and one property that it breaks: a mutant's, or a variant's in the catalogue.
 type subject struct {
@@ -40,9 +42,6 @@ type subject struct {
 }
 
 func (s subject) id() string { return s.name + " " + s.model + " " + s.property }
-
-// keptApart picks the third that must play no part in tuning the scheduler.
-func (s subject) keptApart() bool { return sha256.Sum256([]byte(s.name))[0]%3 == 0 }
 
 func subjects() (all []subject) {
 	for _, m := range mutants {

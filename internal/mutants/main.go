@@ -22,7 +22,7 @@ import (
 
 var (
 	only   = flag.String("only", "", "a regular expression that picks rows by mutant, model and property")
-	trials = flag.String("trials", "search,fuzz,effort,uniform", "the trials to make")
+	trials = flag.String("trials", "search,full,fuzz,effort,uniform", "the trials to make")
 	tuning = flag.Bool("tuning", false, "leave out the third that is kept apart")
 	cache  = flag.String("cache", "", "a folder that keeps results between calls; empty it when the code changes")
 	child  = flag.String("child", "", "make one trial of this row in this process")
@@ -76,12 +76,15 @@ func tryAll() error {
 		}
 		r := row{s, map[string]result{}}
 		for trial := range strings.SplitSeq(*trials, ",") {
-			if trial != searchTrial && !s.primary || trial == uniformTrial && !s.keptApart() {
+			if !searches(trial) && !s.primary || trial == uniformTrial && !s.keptApart() {
 				continue
 			}
 			if r.results[trial], err = s.recall(program, trial); err != nil {
 				problems = errors.Join(problems, fmt.Errorf("%s: %s: %w", s.id(), trial, err))
 			}
+		}
+		if !r.reductionAgrees() {
+			problems = errors.Join(problems, fmt.Errorf("%s: the searches with and without the reduction differ", s.id()))
 		}
 		fmt.Print(r)
 		rows = append(rows, r)
@@ -111,7 +114,7 @@ func (s subject) recall(program, trial string) (r result, err error) {
 func (s subject) spawn(program, trial string) (r result, err error) {
 	edits := s.name
 	if trial == uniformTrial {
-		edits += " " + uniform.name
+		edits += " " + uniformTrial
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 10*timeLimit) // a mutant's handler may never return
 	defer cancel()
@@ -125,7 +128,7 @@ func (s subject) spawn(program, trial string) (r result, err error) {
 		return r, err
 	}
 	r.CPU = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
-	if trial == searchTrial && !r.Caught {
+	if searches(trial) && !r.Caught {
 		return r, errors.New("the property did not fail")
 	}
 	if s.mutated && r.Trace != nil {

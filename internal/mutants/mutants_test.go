@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +16,7 @@ func TestEveryEditStillFits(t *testing.T) {
 		if _, err := overlay("../..", []edit{e}); err != nil {
 			t.Error(err)
 		}
-		if names[e.name] {
+		if names[e.name] && e.name != uniformTrial {
 			t.Errorf("two edits are named %s", e.name)
 		}
 		names[e.name] = true
@@ -65,5 +66,22 @@ func TestSummaryCountsMissesAndSlowCatches(t *testing.T) {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is not in:\n%s", want, got)
 		}
+	}
+}
+
+func TestSearchesThatDifferAreNoticed(t *testing.T) {
+	found := result{Caught: true, Steps: 5}
+	for full, want := range map[result]bool{found: true, {}: false, {Caught: true, Steps: 4}: false} {
+		if r := (row{results: map[string]result{searchTrial: found, fullTrial: full}}); r.reductionAgrees() != want {
+			t.Errorf("%+v against %+v: want agreement to be %v", found, full, want)
+		}
+	}
+}
+
+func TestAThirdIsKeptApart(t *testing.T) {
+	all := slices.DeleteFunc(subjects(), func(s subject) bool { return !s.primary })
+	apart := slices.DeleteFunc(slices.Clone(all), func(s subject) bool { return !s.keptApart() })
+	if 3*len(apart) < len(all) {
+		t.Errorf("%d of %d are kept apart: add to unseenMutants", len(apart), len(all))
 	}
 }

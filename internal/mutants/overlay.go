@@ -24,7 +24,7 @@ func edited(name string) bool { return slices.Contains(editsInForce, name) }
 `
 
 func allEdits() []edit {
-	edits := []edit{uniform}
+	edits := slices.Clone(uniform)
 	for _, m := range mutants {
 		edits = append(edits, m.edit)
 	}

@@ -28,6 +28,13 @@ func (r row) set() string {
 	return "tune"
 }
 
+// reductionAgrees reports whether both searches, if both were made, give one verdict and one length of trace.
+func (r row) reductionAgrees() bool {
+	reduced, made := r.results[searchTrial]
+	full, alsoMade := r.results[fullTrial]
+	return !made || !alsoMade || reduced.Caught == full.Caught && reduced.Steps == full.Steps
+}
+
 func (r row) String() string {
 	cell := func(trial string, value any) string {
 		switch result, made := r.results[trial]; {
@@ -70,8 +77,8 @@ func summary(rows []row) string {
 				}
 			}
 		}
-		fmt.Fprintf(&text, "\n%s: search caught %d of %d; fuzz caught %d of %d within %v of CPU time\n",
-			set, caught[searchTrial], made[searchTrial], caught[fuzzTrial], made[fuzzTrial], quickly)
+		fmt.Fprintf(&text, "\n%s: search caught %d of %d, and %d of %d with no reduction; fuzz caught %d of %d within %v of CPU time\n",
+			set, caught[searchTrial], made[searchTrial], caught[fullTrial], made[fullTrial], caught[fuzzTrial], made[fuzzTrial], quickly)
 		if slices.Sort(stretches); len(stretches) > 0 {
 			fmt.Fprintf(&text, "  shrunk over shortest: median %.2f, worst %.2f\n", stretches[len(stretches)/2], slices.Max(stretches))
 		}

@@ -15,6 +15,7 @@ import (
 // The trials. Each runs in a process of its own, in which the subject's edit is in force.
 const (
 	searchTrial  = "search"  // an exhaustive search
+	fullTrial    = "full"    // the same with no reduction
 	fuzzTrial    = "fuzz"    // a default campaign, with shrinking
 	effortTrial  = "effort"  // the way to the first failure, from many seeds
 	uniformTrial = "uniform" // the same under the uniform scheduler
@@ -25,6 +26,8 @@ const (
 	stepLimit = 100_000 // for each seed
 	timeLimit = time.Minute
 )
+
+func searches(trial string) bool { return trial == searchTrial || trial == fullTrial }
 
 // A result is what one trial found.
 type result struct {
@@ -41,8 +44,10 @@ func (s subject) try(trial string) (result, error) {
 	only := []string{s.property}
 	random := fuzz.Options{Settings: settings(s.random), Properties: only}
 	switch trial {
-	case searchTrial:
-		return s.judge(checker.Check(ctx, s.find(), checker.Options{Settings: settings(s.search), Properties: only, Memory: 2 << 30}))
+	case searchTrial, fullTrial:
+		return s.judge(checker.Check(ctx, s.find(), checker.Options{
+			Settings: settings(s.search), Properties: only, Memory: 2 << 30, Unreduced: trial == fullTrial,
+		}))
 	case fuzzTrial:
 		return s.judge(fuzz.Run(ctx, s.find(), random))
 	case effortTrial, uniformTrial:

@@ -1,0 +1,24 @@
+package fuzz_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/roamcheck/roamcheck/fuzz"
+	"github.com/roamcheck/roamcheck/impl/tracking"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// The tree scheme does not survive a crash. Random runs find that on 64 nodes, and show it on two.
+func ExampleRun() {
+	result, err := fuzz.Run(context.Background(), tracking.Tree, fuzz.Options{
+		Settings: spec.Settings{"nodes": "64", "node-failures": "1"}, Properties: []string{"mutual-exclusion"},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	trace := result.Finding("mutual-exclusion").Trace
+	fmt.Println(result.Verdict, "in", len(trace.Steps), "steps of", trace.Parameters["nodes"], "nodes")
+	// Output: violated in 6 steps of 2 nodes
+}

@@ -1,0 +1,124 @@
+package fuzz
+
+import (
+	"slices"
+
+	"github.com/roamcheck/roamcheck/internal/automata"
+)
+
+// Under weights alone a message is seldom overtaken by a long chain of others.
+// So a run also puts some actions off, and lets some chains rush ahead.
+type overtaking struct {
+	delayed []delay            // the soonest to end first
+	rushing int                // the most steps that are left of a rush
+	fresh   []automata.Handoff // what the rush has sent, and not yet delivered
+}
+
+// A delay keeps an action out of the pools, alone or with its like.
+type delay struct {
+	automata.Task
+	extent extent
+	until  int
+}
+
+type extent int
+
+const (
+	oneAction extent = iota
+	wholeLink
+	wholeKind // such as all deliveries, so that a node acts on what it last knew
+	wholePart
+)
+
+var extents = []extent{oneAction, oneAction, wholeLink, wholeKind, wholeKind, wholePart}
+
+const mostDelays, longestRush = 3, 20
+
+// impatience is the weight with which a delay ends early. Without it, timers would fire whenever all else is put off.
+const impatience = 0.01
+
+// calmDown forgets every delay and rush. The caller fills the pools again.
+func (o *overtaking) calmDown() { o.delayed, o.rushing = o.delayed[:0], 0 }
+
+// putOff starts a delay, unless there are too many.
+func (r *run) putOff(t automata.Task) bool {
+	if len(r.delayed) == mostDelays || automata.Disturbances.Has(t.Kind) {
+		return false
+	}
+	d := delay{t, extents[r.rng.IntN(len(extents))], len(r.log) + int(between(r.rng, 8, r.scale()))}
+	i, _ := slices.BinarySearchFunc(r.delayed, d.until, func(d delay, until int) int { return d.until - until })
+	r.delayed = slices.Insert(r.delayed, i, d)
+	r.offer(t.Part)
+	return true
+}
+
+// resume ends the next delay, if there is one.
+func (r *run) resume() bool {
+	if len(r.delayed) == 0 {
+		return false
+	}
+	part := r.delayed[0].Part
+	r.delayed = slices.Delete(r.delayed, 0, 1)
+	r.offer(part)
+	return true
+}
+
+// withhold removes the actions that a delay covers.
+func (r *run) withhold(d *delay, actions []automata.Action) []automata.Action {
+	return slices.DeleteFunc(actions, func(a automata.Action) bool {
+		if d.extent == wholePart {
+			return !automata.Disturbances.Has(a.Kind)
+		}
+		return a.Kind == d.Kind && (d.extent == wholeKind || a.Peer == d.Peer && (d.extent == wholeLink || r.concerns(a, d.Value)))
+	})
+}
+
+// concerns reports whether an action is about a value, or about a link in which
+// that must wait its turn. Equal values may or may not share an address.
+func (r *run) concerns(a automata.Action, v *automata.Value) bool {
+	return a.Head || a.Value == v || a.Value != nil && v != nil && r.world.Step.Runner.Compare(a.Value, v) == 0
+}
+
+// mayRush decides whether the last step starts a rush.
+func (r *run) mayRush(last automata.Kind) {
+	t := &r.rushes
+	if automata.Disturbances.Has(last) {
+		t = &r.blips
+	}
+	if t.succeeds(r.rng) {
+		r.rushing, r.fresh = int(between(r.rng, 2, longestRush)), r.fresh[:0]
+	}
+}
+
+// rush returns the next step of the rush, or ends it.
+func (r *run) rush() (automata.Task, bool) {
+	last := r.last()
+	r.rushing, r.fresh = r.rushing-1, append(r.fresh, r.world.Step.Handed...)
+	if automata.Disturbances.Has(last.Kind) {
+		if t, ok := r.first(last.Part, func(a automata.Action) bool { return repairs.Has(a.Kind) || a.Kind == automata.Join }); ok {
+			return t, true
+		}
+	}
+	for len(r.fresh) > 0 {
+		i, end := r.rng.IntN(len(r.fresh)), len(r.fresh)-1
+		h := r.fresh[i]
+		r.fresh[i], r.fresh = r.fresh[end], r.fresh[:end]
+		if t, ok := r.first(h.To, func(a automata.Action) bool {
+			return a.Kind == automata.Deliver && a.Peer == h.Item.From && r.concerns(a, h.Item.Value)
+		}); ok {
+			return t, true
+		}
+	}
+	r.rushing = 0
+	return automata.Task{}, false
+}
+
+// first returns a part's first action that matches and may be taken.
+func (r *run) first(part int, match func(automata.Action) bool) (automata.Task, bool) {
+	for _, a := range r.pools.actions[part] {
+		if t := (automata.Task{Part: part, Action: a}); match(a) && !r.world.Spent().Has(a.Kind) && r.allows(t) {
+			return t, true
+		}
+	}
+	return automata.Task{}, false
+}

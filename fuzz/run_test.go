@@ -1,0 +1,31 @@
+package fuzz
+
+import (
+	"reflect"
+	"sync/atomic"
+	"testing"
+
+	"github.com/roamcheck/roamcheck/impl/messaging"
+	"github.com/roamcheck/roamcheck/impl/tracking"
+	"github.com/roamcheck/roamcheck/internal/automata"
+	"github.com/roamcheck/roamcheck/spec"
+)
+
+// A run that hangs is made again under a memo, and one worker makes many runs.
+func TestRunDependsOnNeitherItsRunnerNorEarlierRuns(t *testing.T) {
+	for _, model := range []spec.Model{tracking.Tree, messaging.NameServer} {
+		c, err := newCampaign(model, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		used := newRun(c.sys, nil, new(atomic.Bool))
+		for number := range 6 {
+			fresh := newRun(c.sys, nil, new(atomic.Bool))
+			fresh.memo = automata.NewMemo(c.sys)
+			a, b := used.play(1, number), fresh.play(1, number)
+			if a.steps == 0 || !reflect.DeepEqual(used.schedule(int(a.steps)), fresh.schedule(int(b.steps))) {
+				t.Errorf("%s: run %d took %d steps, and then %d others", model.Name, number, a.steps, b.steps)
+			}
+		}
+	}
+}
