@@ -29,7 +29,7 @@ type witness struct {
 	final bool // it is a shortest one, or need not be
 }
 
-var errHindsight = &automata.Fault{Text: "a step failed when it was run again"}
+var errHindsight = &automata.Fault{Text: "a step never returned, or failed when it was run again"}
 
 // checkPooled proves what it can with pooled messages. It leaves to the exact search
 // the doubts that no real run bears out, and the traces that may not be the shortest.
@@ -38,7 +38,7 @@ func (c *checking) checkPooled(group []automata.Property) error {
 		return c.checkExactly(group)
 	}
 	p := pooling{checking: c, group: group, memo: automata.NewMemo(c.base), witnesses: map[string]*witness{}}
-	if fault := automata.Catch(p.run); fault != nil {
+	if fault := automata.Catch(p.run); fault != nil && fault != pool.Stopped {
 		c.note("old messages were not pooled, because " + fault.Text)
 		return c.checkExactly(group)
 	}
@@ -66,29 +66,30 @@ func (c *checking) note(text string) {
 func (p *pooling) run() {
 	stopped := func() bool { return p.limits.stopped() != nil }
 	p.search = pool.New(p.base.Watching(p.group), p.memo, stopped)
-	for !p.exhausted && !stopped() && (p.enough == 0 || p.search.Transitions < p.enough) {
+	exhausted := false
+	for !exhausted && !stopped() && (p.enough == 0 || p.search.Transitions < p.enough) {
 		doubts, more := p.search.Advance()
-		p.exhausted = !more
+		exhausted = !more
 		p.limits.seen.Store(p.search.States())
 		for _, i := range doubts {
 			p.findWitness(i)
 		}
 	}
-	if p.exhausted {
+	if exhausted {
 		p.search.Hunt()
 	}
 	for i, property := range p.group {
 		if p.search.Doubts(i) && p.witnesses[property.Name] == nil {
 			p.findWitness(i)
 		}
-		if w := p.witnesses[property.Name]; w != nil && !w.final && p.exhausted {
+		if w := p.witnesses[property.Name]; w != nil && !w.final && exhausted {
 			w.run, w.final = p.search.Shorten(i, w.run)
 		}
 	}
-	if p.memo.Recheck() {
+	if !stopped() && (p.memo.Recheck() || p.memo.Stuck()) {
 		panic(errHindsight)
 	}
-	p.exhausted = p.exhausted && !stopped()
+	p.exhausted = exhausted && !stopped()
 }
 
 func (p *pooling) findWitness(i int) {

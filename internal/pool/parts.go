@@ -9,8 +9,9 @@ import (
 
 // parts numbers the states of each part, with its mailbox empty, and remembers what each does.
 type parts struct {
-	sys  *automata.System
-	memo *automata.Memo
+	sys     *automata.System
+	memo    *automata.Memo
+	stopped func() bool
 
 	locals  [][]*local          // by part and number
 	numbers []map[string]uint32 // by part and encoding
@@ -65,10 +66,10 @@ type move struct {
 	paces   []automata.Pace // by goal, once they are known
 }
 
-func newParts(sys *automata.System, memo *automata.Memo) *parts {
+func newParts(sys *automata.System, memo *automata.Memo, stopped func() bool) *parts {
 	n := len(sys.Members)
 	p := &parts{
-		sys: sys, memo: memo, locals: make([][]*local, n), items: make([]numbering[automata.Item], n), sentTo: make([]set, n),
+		sys: sys, memo: memo, stopped: stopped, locals: make([][]*local, n), items: make([]numbering[automata.Item], n), sentTo: make([]set, n),
 		encoder: canon.Encoder{Schema: sys.Printer.Schema, Tree: true},
 		copier:  canon.Copier{Schema: sys.Printer.Schema, Tree: true},
 	}
@@ -80,6 +81,9 @@ func newParts(sys *automata.System, memo *automata.Memo) *parts {
 }
 
 var errCounters = &automata.Fault{Text: "a state holds a Counter"}
+
+// Stopped is the fault with which a search leaves a state half done, since one state may take long.
+var Stopped = &automata.Fault{Text: "the search was stopped"}
 
 // settle takes a part's letters out, and numbers them and what is left.
 func (p *parts) settle(index uint32, part automata.Part) (e effect) {
@@ -136,6 +140,9 @@ func (p *parts) copyOf(part automata.Part) automata.Part {
 
 // run changes a copy of a part. A fault in that matters only if the step is ever taken.
 func (p *parts) run(index uint32, part automata.Part, change func(automata.Part)) effect {
+	if p.stopped() {
+		panic(Stopped)
+	}
 	part, s := p.copyOf(part), &p.step
 	s.Reset()
 	if fault := automata.Catch(func() { change(part) }); fault != nil {

@@ -28,7 +28,6 @@ type Search struct {
 	Happened automata.Kinds
 
 	stepper
-	stopped func() bool
 	states  states
 	origins []origin
 	// due holds the states whose pools have grown, by the size of the pool. The
@@ -63,7 +62,7 @@ type exit struct {
 // New starts a search of a system that comes from [automata.System.Watching].
 // Whatever it is doing, it gives up soon after stopped returns true.
 func New(sys *automata.System, memo *automata.Memo, stopped func() bool) *Search {
-	s := &Search{stepper: stepper{parts: newParts(sys, memo)}, stopped: stopped, states: newStates(len(sys.Members) + 1)}
+	s := &Search{stepper: stepper{parts: newParts(sys, memo, stopped)}, states: newStates(len(sys.Members) + 1)}
 	var odometer automata.Odometer
 	for more := true; more && !stopped(); more = odometer.Advance() {
 		w := automata.NewWorld(sys, memo)
