@@ -29,6 +29,8 @@ type witness struct {
 	final bool // it is a shortest one, or need not be
 }
 
+const neverMet = "no run reaches this situation"
+
 var errHindsight = &automata.Fault{Text: "a step never returned, or failed when it was run again"}
 
 // checkPooled proves what it can with pooled messages. It leaves to the exact search
@@ -129,7 +131,7 @@ func (p *pooling) conclude() (rest []automata.Property) {
 		case !p.exhausted:
 			f.Reason = cmp.Or(p.limits.stopped(), errBroken).Error()
 		case f.Situation:
-			f.Reason = "no run reaches this situation"
+			f.Reason = neverMet
 		default:
 			f.Verdict = Proved
 		}

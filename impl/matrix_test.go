@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/roamcheck/roamcheck/checker"
-	"github.com/roamcheck/roamcheck/fuzz"
 	"github.com/roamcheck/roamcheck/impl/cellular"
 	"github.com/roamcheck/roamcheck/impl/messaging"
 	"github.com/roamcheck/roamcheck/impl/tracking"
@@ -33,7 +32,6 @@ reorder messages in every column.
 | Cell | Meaning |
 |---|---|
 | holds | Proved by a search of every state, under the model's assumptions |
-| passes | The search did not end within 1 GiB, and 1,000 random runs at the same size found nothing |
 | refuted | There is a trace, which the cell links to |
 | fixed | Does not apply: no node of this network is mobile |
 | awake | Does not apply: only a host in a cell can doze |
@@ -95,7 +93,7 @@ func matrixRows(t *testing.T, m spec.Model, folder string) (rows string) {
 			if !slices.Contains(properties, f.Name) {
 				properties = append(properties, f.Name)
 			}
-			cell := map[checker.Verdict]string{checker.Proved: "holds", checker.Passed: "passes"}[f.Verdict]
+			cell := map[checker.Verdict]string{checker.Proved: "holds"}[f.Verdict]
 			if f.Verdict == checker.Violated {
 				name := plain.FileName(m.Name+"-"+fault.budget+"-"+f.Name) + ".json"
 				cell, err = fmt.Sprintf("[refuted](matrix/%s)", name), errors.Join(err, f.Trace.Save(filepath.Join(folder, name)))
@@ -116,7 +114,7 @@ func matrixRows(t *testing.T, m spec.Model, folder string) (rows string) {
 }
 
 // decide returns a finding on each property but the situations. What one search
-// leaves open gets a search of its own, and then random runs.
+// leaves open gets a search of its own.
 func decide(t *testing.T, m spec.Model, settings spec.Settings) []*checker.Finding {
 	must := func(r *checker.Result, err error) *checker.Result {
 		if err != nil {
@@ -125,17 +123,13 @@ func decide(t *testing.T, m spec.Model, settings spec.Settings) []*checker.Findi
 		t.Logf("%s %s %v: %s, %s", r.Mode, m.Name, settings, r.Verdict, r.Coverage())
 		return r
 	}
-	o := checker.Options{Settings: settings, Memory: 1 << 30}
+	o := checker.Options{Settings: settings, Memory: 4 << 30}
 	all := must(checker.Check(t.Context(), m, o))
 	findings := slices.DeleteFunc(all.Properties, func(f *checker.Finding) bool { return f.Situation })
 	for i, f := range findings {
 		if o.Properties = []string{f.Name}; f.Verdict == checker.Incomplete && all.Verdict == checker.Violated {
-			f = must(checker.Check(t.Context(), m, o)).Properties[0]
+			findings[i] = must(checker.Check(t.Context(), m, o)).Properties[0]
 		}
-		if f.Verdict == checker.Incomplete {
-			f = must(fuzz.Run(t.Context(), m, fuzz.Options{Settings: all.Parameters, Properties: o.Properties})).Properties[0]
-		}
-		findings[i] = f
 	}
 	return findings
 }

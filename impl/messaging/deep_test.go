@@ -42,6 +42,7 @@ func TestDeepSafetyNeedsNoRecoveredServer(t *testing.T) {
 func TestDeepHierarchy(t *testing.T) {
 	prove(t, Hierarchy, []string{
 		"requests=2",
+		"zones=3 hosts=3 senders=2",
 		"node-failures=1 disconnects=1 roaming=last",
 		"requests=0 node-failures=1 disconnects=1 false-alarms=1 roaming=last suspicion=baseless",
 	})
@@ -51,7 +52,7 @@ func TestDeepMeeting(t *testing.T) {
 	for _, rule := range []scheme{equal, priority, weighted} {
 		t.Run(string(rule), func(t *testing.T) {
 			prove(t, Meeting, []string{
-				"hosts=4 drops=0 timing=prompt",
+				"hosts=4 drops=0 requests=2",
 				"drops=0 disconnects=1 roaming=last",
 				"drops=0 duplicates=1 requests=2",
 			}, roamcheck.Set("scheme", rule))

@@ -75,9 +75,9 @@ func (e entry) active() bool   { return e.at != spec.None }
 func (e entry) admitted() bool { return e.epoch != unknown && e.epoch != deleted }
 func (e entry) off() entry     { return entry{e.member, e.epoch, spec.None} }
 
-// supersedes orders the entries of one member: by epoch, and then off after active.
+// supersedes orders the entries of one member: by epoch, and then by address, so that off, which is the lowest, wins.
 func (e entry) supersedes(old entry) bool {
-	return e.epoch > old.epoch || e.epoch == old.epoch && old.active() && !e.active()
+	return e.epoch > old.epoch || e.epoch == old.epoch && e.at < old.at
 }
 
 // The calls.

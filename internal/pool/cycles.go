@@ -226,7 +226,8 @@ func (h *hunt) inspect(component []vertex, banned set, inside func(state uint32)
 	}
 }
 
-// components is Tarjan's algorithm on the numbers below n. It asks once for each one's targets.
+// components is Tarjan's algorithm on the numbers below n. It asks once for each one's
+// targets, and needs no stored graph, unlike the exact search's: a pool gives a state many edges.
 func components(n uint32, targets func(uint32) []uint32, visit func([]uint32)) {
 	const unvisited, done = 0, math.MaxUint32
 	type frame struct {
