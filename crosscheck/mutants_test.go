@@ -31,6 +31,8 @@ func TestPromelaPropertiesCanFail(t *testing.T) {
 		{"at-most-k-copies", "tracking-replicas", replicas, "", " && LENT(me) < COPIES - 1", ""},
 		{"addressee-only", "name-server", "-DNODE_FAILURES=0", "", " && b == to", ""},
 		{"in-order", "name-server", "-DNODE_FAILURES=0", "", "deliver(a)", "deliver(a + 1)"},
+		{"linearizable", "name-server", "-DNODE_FAILURES=0", "", "a == delivered + 1", "a >= delivered"},
+		{"admission", "name-server", "-DNODE_FAILURES=0", "", ":: forged || ", ":: "},
 		{"mirrored", "name-server", "-DNODE_FAILURES=0", "", "MIN(held[s], peer_held[s])", "held[s]"},
 		{"eventual-delivery", "name-server", "-DNODE_FAILURES=0", "", "0, 0, FINDS_RECEIVER(s))", "0, 0, false)"},
 		{"directory-convergence", "name-server", "-DNODE_FAILURES=0 -DMOVES=1", "", "online && s == RECEIVERS_SERVER", "false"},

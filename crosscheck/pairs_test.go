@@ -46,10 +46,10 @@ var pairs = []pair{
 	{model: "tracking-replicas", settings: "nodes=2 total-requests=3 faults=1"},
 	{model: "tracking-replicas/printed"},
 
-	{model: "name-server", settings: "node-failures=1", without: "linearizable admission"},
-	{model: "name-server", settings: "node-failures=0 false-alarms=1", without: "linearizable admission"},
-	{model: "name-server/printed", settings: "roaming=last disconnects=1", promela: "name-server-printed", without: "linearizable admission addressee-only"},
-	{model: "name-server/printed", settings: "roaming=last disconnects=2", promela: "name-server-printed", without: "linearizable admission addressee-only"},
-	{model: "name-hierarchy", settings: "zones=2", promela: "name-server", without: "linearizable admission"},
+	{model: "name-server", settings: "node-failures=1"},
+	{model: "name-server", settings: "node-failures=0 false-alarms=1"},
+	{model: "name-server/printed", settings: "roaming=last disconnects=1", promela: "name-server-printed", without: "admission addressee-only"},
+	{model: "name-server/printed", settings: "roaming=last disconnects=2", promela: "name-server-printed", without: "admission addressee-only"},
+	{model: "name-hierarchy", settings: "zones=2", promela: "name-server"},
 	{model: "meeting", settings: "scheme=weighted"},
 }

@@ -1,6 +1,7 @@
 /* One member writes REQUESTS messages to another, directly or through a name server
    and its backup. With -DZONES=2 the sender reaches those servers only through a relay.
-   The directory holds the receiver's entry alone, and credentials are left out.
+   The directory holds the receiver's entry alone. Of credentials there is one bit:
+   whether a record is forged.
 
    Every record ever sent may arrive at any time, any number of times, or never.
    Sending early is allowed, so after each step every node sends all that it can.
@@ -39,7 +40,7 @@
 /* ENTRY(entry), DATA(number, addressee), ACK(delivered), STORE(number, acked),
    STATUS(done, safe), COPY(number), HAVE(boot, the peer's boot, done, held) */
 mtype = { ENTRY, DATA, ACK, STORE, STATUS, COPY, HAVE };
-hidden byte kind, to, a, b, c, d, resent, r, s, n, mirrored;
+hidden byte kind, to, a, b, c, d, resent, forged, r, s, n, mirrored;
 
 /* The set of records ever sent, greatest first, in four bits a field. pan reports an overflow. */
 #define ROOM 48
@@ -56,6 +57,7 @@ inline unpack(packed) {
 /* An entry is twice its epoch, plus 1 if it is off, so the greater one wins. */
 #define IS_ACTIVE(e) ((e) % 2 == 0)
 #define UNKNOWN 1
+#define AT_STRANGER 14   /* later than any true entry */
 byte entry[5] = 2;
 
 bool online = true;     /* the receiver. Nothing is promised to it while it is away. */
@@ -152,7 +154,7 @@ inline receive() {
   :: else -> resent = true
   fi;
   if
-  :: !resent || to < 2 && !up[to] || to == RECEIVER && !online
+  :: forged || !resent || to < 2 && !up[to] || to == RECEIVER && !online
   :: else ->
      if
      :: kind == ENTRY -> RAISE(entry[to], a); entry[to] = entry[to] + (to == RECEIVER && !IS_ACTIVE(entry[to]))
@@ -164,11 +166,12 @@ inline receive() {
   fi
 }
 
-hidden byte index_, addressee_only;
+hidden byte index_, addressee_only, admission;
 
 inline finish(task) {
   for (index_ : 0 .. RECORDS-1) { compose(index_); send() }
   ALWAYS(nothing_lost, acked <= delivered && done_[0] <= delivered && done_[1] <= delivered);
+  ALWAYS(admission, entry[0] != AT_STRANGER && entry[1] != AT_STRANGER);
   for (n : delivered + 1 .. ACCEPTED) {
     ALWAYS(nothing_lost, QUEUED(0, n) || QUEUED(1, n));
     for (s : 0 .. 1) { ALWAYS(mirrored, !recovered[s] || QUEUED(s, n)) }
@@ -237,5 +240,19 @@ active [2] proctype server() {
        :: IS_ACTIVE(entry[ME]) && online && AGREES(ME) && false_alarms_left -> false_alarms_left--; entry[ME]++
        fi;
        d_step { finish(UNFAIR) } }
+  od
+}
+
+/* A stranger tries to divert the receiver's mail, to write to it, and to have its mail thrown away. */
+inline forge(what, addressee, w, x) {
+  RECORD(what, addressee, w, x, 0, 0, false); forged = true; receive(); forged = false; finish(UNFAIR)
+}
+
+active proctype stranger() {
+  do
+  :: d_step { forge(ENTRY, 0, AT_STRANGER, 0) }
+  :: d_step { forge(ENTRY, 1, AT_STRANGER, 0) }
+  :: d_step { forge(DATA, RECEIVER, 1, RECEIVER) }
+  :: d_step { forge(ACK, SENDER, 1, 0) }
   od
 }
