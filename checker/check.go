@@ -100,6 +100,8 @@ const (
 
 var errBroken = errors.New("the search gave up after another property was violated; check this one alone to go further")
 
+var errStuck = errors.New("a handler never returned; a restriction or budget rules that step out, but a search runs it all the same")
+
 // check decides a group of properties in one search.
 func (c *checking) check(group []automata.Property) error {
 	if c.halted {
@@ -163,6 +165,9 @@ func (c *checking) run(s *search) (again bool, err error) {
 	}
 	if s.stopped() != nil && !s.exhausted {
 		c.result.Notes = append(c.result.Notes, s.table.diagnose()...)
+	}
+	if c.memo.Stuck() {
+		c.leave(properties, errStuck)
 	}
 	c.leave(properties, cmp.Or(s.stopped(), errBroken))
 	return false, nil

@@ -80,11 +80,11 @@ func (t *table) label(a automata.Action, from uint32) label {
 
 // weigh returns the number of a state's weights.
 func (t *table) weigh(part int, id uint32) uint32 {
-	weights := make([]int32, len(t.sys.Properties))
+	weights := make([]int64, len(t.sys.Properties))
 	if automata.Catch(func() {
 		for i := range t.sys.Properties {
 			if p := &t.sys.Properties[i]; p.Weighs(part) {
-				weights[i] = int32(p.Weigh(t.state(part, id)))
+				weights[i] = int64(p.Weigh(t.state(part, id)))
 			}
 		}
 	}) != nil {

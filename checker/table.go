@@ -29,7 +29,7 @@ type table struct {
 	labels    shelf[label] // by move
 	handed    shelf[handoff]
 	extras    shelf[extra]
-	weights   shelf[[]int32] // each by property
+	weights   shelf[[]int64] // each by property
 	reactions lookup         // from an item and a state, to the bits that flip and an extra
 	ranks     rankSets
 
@@ -123,7 +123,7 @@ func newTable(sys *automata.System, memo *automata.Memo) *table {
 		encoder: canon.Encoder{Schema: sys.Printer.Schema, Tree: true},
 		copier:  canon.Copier{Schema: sys.Printer.Schema, Tree: true},
 	}
-	t.renumberer = t.copier
+	t.renumberer, memo.ByRank = t.copier, true
 	t.live = slices.ContainsFunc(sys.Properties, func(p automata.Property) bool { return p.Form == automata.LeadsTo })
 	t.step = automata.Step{System: sys, Runner: memo, Choose: t.odometer.Choose}
 	for part := range t.locals {
@@ -136,7 +136,7 @@ func newTable(sys *automata.System, memo *automata.Memo) *table {
 	t.ranks.numbers = map[string]uint32{}
 	t.ranks.number(nil)
 	for range unweighable + 1 {
-		t.weights.add(make([]int32, len(sys.Properties)))
+		t.weights.add(make([]int64, len(sys.Properties)))
 	}
 	return t
 }

@@ -50,9 +50,8 @@ func (a *nodeActor) Show() []canon.Field { return a.site.system.core.Printer.Fie
 
 // context is the Context of one call.
 type context struct {
-	call   *automata.Call // nil once the handler has returned
-	actor  *nodeActor
-	raised []canon.Rank // the counters made in this step
+	call  *automata.Call // nil once the handler has returned
+	actor *nodeActor
 }
 
 // contextFor reuses a context where it may. A new one shows up code that keeps it.

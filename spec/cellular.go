@@ -186,7 +186,10 @@ func (c cellular) receive(n *nodePart, item automata.Item, s *automata.Step) {
 	case itemPrompt:
 		n.readUplink(item.From, s)
 	default:
-		n.accept(item, s)
+		owed := len(s.Owed)
+		if n.accept(item, s); item.Tag == unreceived || c.instant && n.site.system.sites[item.From].mobile {
+			s.Owed = s.Owed[:owed] // it is read within another step, so no delivery would pay the debt
+		}
 	}
 }
 

@@ -37,14 +37,14 @@ type raise struct{ from canon.Rank }
 
 // permit panics if a step raises a counter by more than its rank can show.
 func (c *context) permit(r raise) {
-	chain := 0
-	for slices.Contains(c.raised, r.from-canon.Rank(chain)) {
+	call, chain := c.live(), 0
+	for slices.Contains(call.Raised, r.from-canon.Rank(chain)) {
 		chain++
 	}
-	if c.live().Tag != inputBoot && canon.Rank(chain+1) >= automata.Exact(r.from) {
+	if call.Tag != inputBoot && canon.Rank(chain+1) >= automata.Exact(r.from) {
 		panic(fmt.Sprintf("a Counter was raised more than %s in one step", plain.Count(chain, "time")))
 	}
-	c.raised = append(c.raised, r.from+1)
+	call.Raised = append(call.Raised, r.from+1)
 }
 
 // Compare returns -1, 0 or +1 as c is below, equal to or above d.

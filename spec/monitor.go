@@ -61,7 +61,7 @@ func (s *system) monitor(name, claim string, construct func() Monitor) {
 func (s *System) Bound(name string, limit int, text string, construct func() Meter) {
 	s.watch(automata.Property{
 		Name: name, Claim: fmt.Sprintf("at most %d %s", limit, text), Form: automata.Bound, Costly: true,
-		Min: math.MinInt32, Max: limit,
+		Min: math.MinInt, Max: limit,
 		Weigh: func(p automata.Part) int { return watcherOf(p).score },
 		Explain: func(_ []automata.Part, _ automata.Part, score int) string {
 			return fmt.Sprintf("%d %s; the bound is %d", score, text, limit)

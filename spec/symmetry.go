@@ -22,8 +22,10 @@ func (s *system) finishClasses() {
 	if wired || slices.ContainsFunc(s.core.Members, func(m automata.Member) bool { return m.Role == "address" }) {
 		s.core.Classes = nil
 	}
+	c, _ := s.network.(cellular) // a station that restarts hears of its hosts in the order of their IDs
+	ordersHosts := slices.ContainsFunc(c.stations, func(id ID) bool { return s.sites[id].can.Has(NodeFail) })
 	s.core.Classes = slices.DeleteFunc(s.core.Classes, func(class []int) bool {
-		return len(class) < 2 || slices.ContainsFunc(class, func(id int) bool {
+		return len(class) < 2 || ordersHosts && s.sites[class[0]].mobile || slices.ContainsFunc(class, func(id int) bool {
 			first, other := s.sites[class[0]], s.sites[id]
 			return s.core.Members[id].Role != s.core.Members[class[0]].Role || first.can != other.can || (first.client == nil) != (other.client == nil)
 		})

@@ -38,11 +38,26 @@ func (m *Memo) Renumbered(atom canon.Atom, renumber func(canon.Rank) canon.Rank)
 	copier := canon.Copier{Schema: m.system.Printer.Schema, Renumber: renumber}
 	if p, ok := atom.(*Process); ok {
 		image = m.rewritten(p, p.program, &copier, "a state that holds a Counter can have no omitted field in use, and no overlapping slices")
+		if !slices.EqualFunc(SortedRanks(ranks), SortedRanks(m.first.Ranks), func(old, got canon.Rank) bool { return renumber(old) == got }) {
+			panic(&Fault{Refused: true, Text: "a Counter is in memory that nodes share" + m.sharedFields(p) + "; give each node a copy"})
+		}
 	} else {
 		image = m.Freeze(copier.Copy(atom.(*Value).v, nil))
 	}
 	m.renumbered[renumbering{atom, string(name)}] = image
 	return image
+}
+
+// checkGaps refuses a handler that has just seen or made two counters which may really have met.
+// Each handler keeps to the limit on raises, but one step can run several.
+func (m *Memo) checkGaps(o *outcome) {
+	ranks := slices.Concat(o.from.ranks, m.call.Raised)
+	if o.input.Value.Ranked() {
+		ranks = append(ranks, o.input.Value.ranks...)
+	}
+	if m.ByRank && len(ranks) > 1 {
+		Repacked(SortedRanks(ranks))
+	}
 }
 
 // rewritten interns the copy of a process that a copier makes, or panics with the refusal.
