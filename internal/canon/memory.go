@@ -22,25 +22,26 @@ type sliceHeader struct {
 
 // shallowCopy returns new memory for some values of a type, which starts with those given.
 func shallowCopy(p *plan, from unsafe.Pointer, n, capacity int) unsafe.Pointer {
-	typ := BoxOf(p.typ)[1]
+	typ := BoxOf(p.typ).data
 	to := newArray(typ, capacity)
 	copyArray(typ, sliceHeader{to, n, n}, sliceHeader{from, n, n})
 	return to
 }
 
 // A Box is the identity of an interface value: its type and the address of its data.
-type Box [2]unsafe.Pointer
+// As a struct it stays in registers, which an array would not.
+type Box struct{ typ, data unsafe.Pointer }
 
 // BoxOf returns v's box.
 func BoxOf(v any) Box { return *(*Box)(unsafe.Pointer(&v)) }
 
 // Hash mixes the box's bits.
 func (b Box) Hash() uint {
-	return uint((uint64(uintptr(b[0])^uintptr(b[1])) * 0x9e3779b97f4a7c15) >> 40)
+	return uint((uint64(uintptr(b.typ)^uintptr(b.data)) * 0x9e3779b97f4a7c15) >> 40)
 }
 
 // dataWord finds the second word of the interface at p.
-func dataWord(p unsafe.Pointer) *unsafe.Pointer { return &(*Box)(p)[1] }
+func dataWord(p unsafe.Pointer) *unsafe.Pointer { return &(*Box)(p).data }
 
 func (p *plan) at(addr unsafe.Pointer) reflect.Value {
 	pointer := p.pointer
@@ -63,11 +64,11 @@ type planCache [32]struct {
 
 // unbox returns the plan and the address of the value in the interface at addr, or nil if there is none.
 func (c *planCache) unbox(s *Schema, p *plan, addr unsafe.Pointer) (*plan, unsafe.Pointer) {
-	word := (*Box)(addr)[0]
+	word := (*Box)(addr).typ
 	if word == nil {
 		return nil, nil
 	}
-	slot := &c[Box{word}.Hash()%uint(len(c))]
+	slot := &c[Box{typ: word}.Hash()%uint(len(c))]
 	if slot.word != word {
 		slot.word, slot.plan = word, s.plan(p.at(addr).Elem().Type())
 	}
