@@ -20,6 +20,9 @@ type played struct {
 	*outcome
 }
 
+// nap lets outcomes gather. To wake the goroutine that waits for them costs a worker a system call.
+const nap = time.Millisecond
+
 // number is the run that this shard makes at a turn.
 func (c *campaign) number(turn int) int { return turn*c.Shards + c.Shard - 1 }
 
@@ -32,7 +35,7 @@ func (c *campaign) playAll(ctx context.Context) {
 	}
 	var next atomic.Int64
 	var over atomic.Bool
-	outcomes, done := make(chan played, 4*c.Workers), make(chan struct{})
+	outcomes, done := make(chan played, 256*c.Workers), make(chan struct{})
 	defer close(done)
 	defer over.Store(true)
 	workers := make([]*worker, min(c.Workers, turns))
@@ -72,6 +75,9 @@ func (c *campaign) playAll(ctx context.Context) {
 			}
 			turn++
 			continue
+		}
+		if len(outcomes) == 0 {
+			time.Sleep(nap)
 		}
 		select {
 		case p := <-outcomes:

@@ -57,7 +57,7 @@ type Lock struct {
 // It claims mutual-exclusion, at-most-one-grant and, under the assumptions,
 // starvation-freedom.
 func (s *System) Lock(clients []ID, assumptions ...Assumption) *Lock {
-	s.monitor("mutual-exclusion", "no two clients hold a lock at once", func() Monitor { return &exclusion{} })
+	s.monitor("mutual-exclusion", "no two clients hold a lock at once", func() Monitor { return &exclusion{claims{}} })
 	return s.granting(clients, assumptions)
 }
 
@@ -73,7 +73,7 @@ func (s *System) Lease(clients []ID, assumptions ...Assumption) *Lock {
 func (s *System) granting(clients []ID, assumptions []Assumption) *Lock {
 	l := &Lock{s: s, clients: clients, keys: []string{""}}
 	s.Clients(clients, func(ID) Client { return &lockClient{keys: l.keys, cancellable: l.cancellable} })
-	s.monitor("at-most-one-grant", "each grant answers one open request", func() Monitor { return &oneGrant{} })
+	s.monitor("at-most-one-grant", "each grant answers one open request", func() Monitor { return &oneGrant{claims{}} })
 	s.Served("starvation-freedom", "the lock", clients, func(s State, id ID) bool { return s.Node(id).Waiting() }, assumptions...)
 	return l
 }
@@ -186,7 +186,7 @@ type claim struct {
 	key    string
 }
 
-// claims are sorted by client, and each client has at most one.
+// claims are sorted by client, and each client has at most one. They are never nil, so that empty states are alike.
 type claims []claim
 
 func (cs claims) find(client ID) (int, bool) {
@@ -205,7 +205,7 @@ func (cs *claims) end(o Observation, p phase) {
 		return
 	}
 	if i, found := cs.find(o.Node); found && ends(o, (*cs)[i].key, p) {
-		*cs = remove(*cs, i)
+		*cs = slices.Delete(*cs, i, i+1)
 	}
 }
 
@@ -252,7 +252,7 @@ func (m *oneGrant) Observe(o Observation) error {
 		if !found || m.waiting[i].key != e.Key {
 			return fmt.Errorf("%v is granted %s although it has no open request for it", o.Node, lockName(e.Key))
 		}
-		m.waiting = remove(m.waiting, i)
+		m.waiting = slices.Delete(m.waiting, i, i+1)
 	default:
 		m.waiting.end(o, waiting)
 	}
