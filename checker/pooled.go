@@ -84,7 +84,7 @@ func (p *pooling) run() {
 		if p.search.Doubts(i) && p.witnesses[property.Name] == nil {
 			p.findWitness(i)
 		}
-		if w := p.witnesses[property.Name]; w != nil && !w.final && exhausted {
+		if w := p.witnesses[property.Name]; w != nil && property.Form == automata.Always && exhausted {
 			w.run, w.final = p.search.Shorten(i, w.run)
 		}
 	}
@@ -103,7 +103,7 @@ func (p *pooling) findWitness(i int) {
 		}
 	}
 	if found {
-		p.witnesses[property.Name] = &witness{run, property.Form != automata.Always}
+		p.witnesses[property.Name] = &witness{run, property.Form == automata.Sometimes}
 	}
 }
 
