@@ -53,6 +53,9 @@ func (f *focus) inCast(part int) bool { return f.seats[part].place < f.width }
 
 // choose answers a choice at random.
 func (r *run) choose(n int) int {
+	if r.followsHabit() {
+		return r.usual % n
+	}
 	if r.healed || n <= r.width {
 		return r.rng.IntN(n)
 	}

@@ -148,7 +148,7 @@ func TestKeepGoingMakesFailingShardsAddUpExactly(t *testing.T) {
 }
 
 func TestMergeKeepsTheShortestTrace(t *testing.T) {
-	o := fuzz.Options{Runs: 400, KeepGoing: true}
+	o := fuzz.Options{Runs: 900, KeepGoing: true} // so that each shard all but surely fails
 	shares := split(t, twoFaults, o, 3)
 	for _, i := range []int{0, 2} {
 		trace := shares[i].Result.Finding("six").Trace

@@ -15,7 +15,7 @@ func (r *run) pick() (automata.Task, bool) {
 	}
 	for range draws {
 		t, ok := r.draw()
-		if ok && r.allows(t) && (r.pools.size == 1 || !r.delays.succeeds(r.rng) || !r.putOff(t)) {
+		if ok && !r.shuns(t) && r.allows(t) && (r.pools.size == 1 || !r.delays.succeeds(r.rng) || !r.putOff(t)) {
 			return t, true
 		}
 		if !ok && !r.resume() {

@@ -24,6 +24,7 @@ type run struct {
 	world   *automata.World
 	swarm
 	focus
+	habits
 	overtaking
 	tempo   float64 // the usual weight of a timer. It lasts, since a few hasty timers can spoil a whole run
 	shapes  census
@@ -78,6 +79,7 @@ func newRun(base *automata.System, properties []automata.Property, halt *atomic.
 func (r *run) play(seed uint64, number int) *outcome {
 	r.rng = rand.New(rand.NewPCG(seed, uint64(number)))
 	r.drawWidth()
+	r.drawHabits()
 	return r.outcomeOf(func() {
 		r.boot(number, r.chooser)
 		r.stir(number)

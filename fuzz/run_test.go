@@ -1,9 +1,11 @@
 package fuzz
 
 import (
-	"reflect"
 	"sync/atomic"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/roamcheck/roamcheck/impl/messaging"
 	"github.com/roamcheck/roamcheck/impl/tracking"
@@ -23,8 +25,8 @@ func TestRunDependsOnNeitherItsRunnerNorEarlierRuns(t *testing.T) {
 			fresh := newRun(c.sys, nil, new(atomic.Bool))
 			fresh.memo = automata.NewMemo(c.sys)
 			a, b := used.play(1, number), fresh.play(1, number)
-			if a.steps == 0 || !reflect.DeepEqual(used.schedule(int(a.steps)), fresh.schedule(int(b.steps))) {
-				t.Errorf("%s: run %d took %d steps, and then %d others", model.Name, number, a.steps, b.steps)
+			if diff := cmp.Diff(used.schedule(int(a.steps)), fresh.schedule(int(b.steps)), cmpopts.EquateEmpty()); a.steps == 0 || diff != "" {
+				t.Errorf("%s: run %d is empty, or differs:\n%s", model.Name, number, diff)
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/roamcheck/roamcheck/fuzz"
 	"github.com/roamcheck/roamcheck/impl"
 	"github.com/roamcheck/roamcheck/impl/cellular"
+	"github.com/roamcheck/roamcheck/internal/toy"
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
 )
@@ -52,4 +53,14 @@ func TestMeasureStopsAtTheFirstFailureOrTheLimit(t *testing.T) {
 	if err != nil || sound.Broken != "" || sound.Steps < limit || sound.Runs >= fuzz.DefaultRuns {
 		t.Errorf("a sound lock: %+v, %v", sound, err)
 	}
+}
+
+func TestStateBehindManyEqualChoicesIsReached(t *testing.T) {
+	unanimous := toy.Model(func(s *spec.System) {
+		voters := s.Nodes("voter", 24, toy.New(func(ctx spec.Context, n *toy.Node, _ spec.Event) { n.Done = ctx.Choose(2) == 0 }, "vote"))
+		toy.Never(s, func(state spec.State) bool {
+			return !slices.ContainsFunc(voters, func(id spec.ID) bool { return !toy.At(state, id).Done })
+		})
+	})
+	campaign(t, unanimous, fuzz.Options{}, checker.Violated)
 }

@@ -59,7 +59,9 @@ func between(rng *rand.Rand, low, high float64) float64 {
 // shallow bugs are the common ones.
 func (r *run) stir(number int) {
 	length := int(r.scale() * between(r.rng, 0.15, min(3+float64(number)/4, 10)))
-	r.tempo = between(r.rng, 0.002, 0.4)
+	if r.tempo = between(r.rng, 0.002, 0.4); r.habitsEnd > 0 {
+		r.tempo = between(r.rng, 0.1, 2)
+	}
 	for going := true; going && len(r.log) < length; {
 		r.swarm = newSwarm(r.rng, r.sys)
 		going = r.steps(min(length-len(r.log), 1+int(r.scale()*between(r.rng, 0.01, 0.4))))

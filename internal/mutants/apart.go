@@ -13,8 +13,11 @@ func (s subject) keptApart() bool {
 	return sha256.Sum256([]byte(s.name))[0]%3 == 0 && !slices.Contains(studied, s.name)
 }
 
-// studied names those that the hash keeps apart, but that were looked at while the scheduler or the shrinker was changed.
-var studied = []string{"twin-trusted-after-reboot", "place-outlives-link", "replicated-requests/absent-host", "name-server/stranded-message"}
+// studied names those that were kept apart, but were looked at while the scheduler or the shrinker was changed.
+var studied = []string{
+	"twin-trusted-after-reboot", "place-outlives-link", "give-up-after-commit",
+	"replicated-requests/absent-host", "name-server/stranded-message",
+}
 
 // unseenMutants take their place. They were written when the scheduler was done.
 var unseenMutants = []mutant{{
@@ -32,11 +35,11 @@ var unseenMutants = []mutant{{
 		{"ricart-agrawala", "mutual-exclusion", "", ""},
 	},
 }, {
-	edit{"give-up-after-commit", "impl/classic/two_phase_commit.go",
-		"ctx.CancelTimer(giveUp{})",
+	edit{"home-forgets-last-asker", "impl/tracking/home.go",
+		"n.last = ctx.From()",
 		""},
 	[]catch{
-		{"two-phase-commit", "agreement", "", ""},
+		{"tracking-home", "starvation-freedom", "", ""},
 	},
 }, {
 	edit{"restarted-holder-keeps-object", "impl/tracking/durable.go",

@@ -28,4 +28,11 @@ var classicMutants = []mutant{{
 	[]catch{
 		{"two-phase-commit", "agreement", "", ""},
 	},
+}, {
+	edit{"give-up-after-commit", "impl/classic/two_phase_commit.go",
+		"ctx.CancelTimer(giveUp{})",
+		""},
+	[]catch{
+		{"two-phase-commit", "agreement", "", ""},
+	},
 }}
