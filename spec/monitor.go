@@ -60,7 +60,7 @@ func (s *system) monitor(name, claim string, construct func() Monitor) {
 // score and a trace to it. A meter adds states, so it gets a search of its own.
 func (s *System) Bound(name string, limit int, text string, construct func() Meter) {
 	s.watch(automata.Property{
-		Name: name, Claim: fmt.Sprintf("at most %d %s", limit, text), Form: automata.Bound, Costly: true,
+		Name: name, Claim: fmt.Sprintf("%s: at most %d", text, limit), Form: automata.Bound, Costly: true,
 		Min: math.MinInt, Max: limit,
 		Weigh: func(p automata.Part) int { return watcherOf(p).score },
 		Explain: func(_ []automata.Part, _ automata.Part, score int) string {

@@ -48,7 +48,7 @@ type line struct {
 	Rearm, Back bool
 }
 
-// randomSystem draws two table-driven nodes, their network, a fault, a restriction and an assumption.
+// randomSystem draws two table-driven nodes, their network and timing, a fault, a restriction and an assumption.
 func randomSystem(t *rapid.T) spec.Model {
 	const numbers, events = 3, 3
 	number := rapid.IntRange(0, numbers-1)
@@ -65,7 +65,11 @@ func randomSystem(t *rapid.T) spec.Model {
 	held, heldAt := kind.Draw(t, "held"), rapid.IntRange(-2, numbers-1).Draw(t, "held at")
 	bad, asked, done := number.Draw(t, "bad"), number.Draw(t, "asked"), number.Draw(t, "done")
 	resends, marked := !rapid.Bool().Draw(t, "no resends"), rapid.IntRange(0, events-1).Draw(t, "marked")
+	timed := rapid.IntRange(0, 3).Draw(t, "timed") == 3
 	return toy.Model(func(s *spec.System) {
+		if timed {
+			s.Timed(spec.Timing{Tick: time.Second})
+		}
 		peers := []spec.ID{1, 0}
 		ids := s.Nodes("n", 2, toy.New(func(ctx spec.Context, n *toy.Node, e spec.Event) {
 			message, isMessage := e.(int)
@@ -82,7 +86,7 @@ func randomSystem(t *rapid.T) spec.Model {
 				ctx.Send(peers[ctx.Self()], l.Send)
 			}
 			if l.Rearm {
-				ctx.SetTimer(0, tick{})
+				ctx.SetTimer(time.Duration(l.Other)*time.Second, tick{})
 			}
 		}, tick{}))
 		if routed {
