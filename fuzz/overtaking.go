@@ -32,7 +32,7 @@ const (
 
 var extents = []extent{oneAction, oneAction, wholeLink, wholeKind, wholeKind, wholePart}
 
-const mostDelays, longestRush = 3, 20
+const mostDelays, mostStragglers, longestRush = 3, 16, 20
 
 // impatience is the weight with which a delay ends early. Without it, timers would fire whenever all else is put off.
 const impatience = 0.01
@@ -42,10 +42,15 @@ func (o *overtaking) calmDown() { o.delayed, o.rushing = o.delayed[:0], 0 }
 
 // putOff starts a delay, unless there are too many.
 func (r *run) putOff(t automata.Task) bool {
-	if len(r.delayed) == mostDelays || automata.Disturbances.Has(t.Kind) {
+	d := delay{Task: t, until: len(r.log)}
+	switch {
+	case r.stragglers && t.Kind == automata.Deliver && len(r.delayed) < mostStragglers:
+		d.until += int(r.scale() * between(r.rng, 0.06, 0.5))
+	case !r.stragglers && !automata.Disturbances.Has(t.Kind) && len(r.delayed) < mostDelays:
+		d.extent, d.until = extents[r.rng.IntN(len(extents))], d.until+int(between(r.rng, 8, r.scale()))
+	default:
 		return false
 	}
-	d := delay{t, extents[r.rng.IntN(len(extents))], len(r.log) + int(between(r.rng, 8, r.scale()))}
 	i, _ := slices.BinarySearchFunc(r.delayed, d.until, func(d delay, until int) int { return d.until - until })
 	r.delayed = slices.Insert(r.delayed, i, d)
 	r.offer(t.Part)

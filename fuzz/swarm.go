@@ -21,6 +21,8 @@ type swarm struct {
 	nearby   bool    // most strike where the last step was taken or felt
 	curious  bool    // they strike more often after a rare step
 
+	stragglers bool // only single messages are put off, but many at once
+
 	delays trial // whether an action is put off
 	rushes trial // whether the consequences of a step go ahead of all else
 	blips  trial // the same for a disturbance, which is then also repaired at once
@@ -45,8 +47,11 @@ func (t *trial) succeeds(rng *rand.Rand) bool {
 // repairs end a fault. Slow ones make outages last, and overlap.
 var repairs = automata.KindsOf(automata.Reconnect, automata.NodeRecover, automata.LinkRecover, automata.Resume)
 
-// weathers bound the chance per step of each disturbance: two are calm, and one is a storm.
-var weathers = []struct{ low, high float64 }{{}, {}, {0.002, 0.2}, {0.002, 0.2}, {0.002, 0.2}, {0.1, 0.5}}
+// A weather bounds the chance per step of each disturbance.
+type weather struct{ low, high float64 }
+
+// Of the weathers, two are calm and one is a storm.
+var weathers = []weather{{}, {}, {0.002, 0.2}, {0.002, 0.2}, {0.002, 0.2}, {0.1, 0.5}}
 
 // between draws a number whose logarithm is about uniform, since the bits of a
 // float rise with that. Unlike math.Exp this is the same on every processor.
@@ -58,6 +63,11 @@ func between(rng *rand.Rand, low, high float64) float64 {
 // stir makes the fault phase of a run. A campaign's first runs are short, since
 // shallow bugs are the common ones.
 func (r *run) stir(number int) {
+	if r.habitsEnd == 0 && r.rng.IntN(5) < 2 {
+		r.swarm, r.tempo = newScramble(r.rng, r.sys), between(r.rng, 0.004, 0.05)
+		r.steps(int(r.scale() * between(r.rng, 0.4, 1)))
+		return
+	}
 	length := int(r.scale() * between(r.rng, 0.15, min(3+float64(number)/4, 10)))
 	if r.tempo = between(r.rng, 0.002, 0.4); r.habitsEnd > 0 {
 		r.tempo = between(r.rng, 0.1, 2)
@@ -83,18 +93,34 @@ func newSwarm(rng *rand.Rand, sys *automata.System) swarm {
 	if rng.IntN(2) == 0 {
 		s.rushes = newTrial(rng, between(rng, 3, 50))
 	}
-	weather := weathers[rng.IntN(len(weathers))]
 	s.weights[automata.Deliver] = 1
-	for kinds := sys.Faults; kinds != 0 && weather.high > 0; kinds &= kinds - 1 {
-		if kind := kinds.First(); rng.IntN(3) > 0 {
-			s.weights[kind] = between(rng, weather.low, weather.high)
-			s.striking, s.strikes = s.striking|1<<kind, s.strikes+s.weights[kind]
-		}
-	}
+	s.admit(rng, sys.Faults, weathers[rng.IntN(len(weathers))])
 	if rng.IntN(3) == 0 { // a light load, under which queues empty
 		s.weights[automata.Request] = between(rng, 0.002, 0.2) / float64(len(sys.Members))
 	}
 	return s
+}
+
+// newScramble returns the settings of a short run in which clients are eager, many
+// messages straggle, and faults are few and brief. Old messages then meet restarted nodes.
+func newScramble(rng *rand.Rand, sys *automata.System) swarm {
+	s := swarm{weighed: ^automata.Disturbances, nearby: true, stragglers: true, delays: newTrial(rng, 3)}
+	s.weights[automata.Deliver], s.weights[automata.Request] = 1, 2
+	for kinds := repairs; kinds != 0; kinds &= kinds - 1 {
+		s.weights[kinds.First()] = 8
+	}
+	s.admit(rng, sys.Faults&^automata.KindsOf(automata.Drop), weather{0.004, 0.016}) // a straggler is as good as lost
+	return s
+}
+
+// admit lets most kinds of fault strike.
+func (s *swarm) admit(rng *rand.Rand, kinds automata.Kinds, w weather) {
+	for ; kinds != 0 && w.high > 0; kinds &= kinds - 1 {
+		if kind := kinds.First(); rng.IntN(3) > 0 {
+			s.weights[kind] = between(rng, w.low, w.high)
+			s.striking, s.strikes = s.striking|1<<kind, s.strikes+s.weights[kind]
+		}
+	}
 }
 
 // weight returns that of a kind that does not strike. It is drawn when it is
