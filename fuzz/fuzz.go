@@ -19,7 +19,7 @@ import (
 
 // The defaults of [Options].
 const (
-	DefaultRuns = 1000
+	DefaultRuns = 3000
 	DefaultSeed = 1
 )
 
