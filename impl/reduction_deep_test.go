@@ -12,6 +12,13 @@ import (
 	"github.com/roamcheck/roamcheck/impl"
 )
 
+type gist struct {
+	Verdict       checker.Verdict
+	Length, Worst *int
+}
+
+func gistOf(f *checker.Finding) gist { return gist{f.Verdict, f.Length, f.Worst} }
+
 // Each property is checked alone, since one that is not symmetric would turn the reduction off for the others.
 func TestDeepReductionKeepsEveryVerdict(t *testing.T) {
 	compared, reduced := 0, 0
@@ -28,8 +35,8 @@ func TestDeepReductionKeepsEveryVerdict(t *testing.T) {
 				continue
 			}
 			f := check(checker.Options{Properties: []string{full.Name}}).Finding(full.Name)
-			if f.Verdict != full.Verdict || f.Length != full.Length || !cmp.Equal(f.Worst, full.Worst) {
-				t.Errorf("%s, %s: %s in %d steps, but %s in %d without the reduction", model.Name, f.Name, f.Verdict, f.Length, full.Verdict, full.Length)
+			if diff := cmp.Diff(gistOf(full), gistOf(f)); diff != "" {
+				t.Errorf("%s, %s: -in full +reduced:\n%s", model.Name, f.Name, diff)
 			}
 			if compared++; f.Reduction != "" && !strings.HasPrefix(f.Reduction, "searched in full") {
 				reduced++
