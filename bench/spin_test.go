@@ -151,5 +151,10 @@ func BenchmarkLiveness(b *testing.B) {
 	check := command(b)
 	live, _ := check(b, tree+" --set nodes=5 --reduce none --property starvation-freedom")
 	safe, _ := check(b, tree+" --set nodes=5 --reduce none --property mutual-exclusion")
-	report(b, map[string]float64{"spin-s": peer, "s": live.seconds, "x-spin": peer / live.seconds, "of-safety": live.seconds / safe.seconds})
+	largeLive, _ := check(b, tree+" --set nodes=6 --reduce none --property starvation-freedom")
+	largeSafe, _ := check(b, tree+" --set nodes=6 --reduce none --property mutual-exclusion")
+	report(b, map[string]float64{
+		"spin-s": peer, "s": live.seconds, "x-spin": peer / live.seconds, "of-safety": live.seconds / safe.seconds,
+		"s-for-6": largeLive.seconds, "of-safety-for-6": largeLive.seconds / largeSafe.seconds,
+	})
 }

@@ -258,9 +258,10 @@ func (x *expander) compact() (cut int) {
 	}
 	n := 0
 	for i, e := range x.edges {
-		if e.to == pending {
+		switch e.to {
+		case pending:
 			n += copy(x.batch[n:], x.successor(i))
-		} else if e.to == overfull {
+		case overfull:
 			cut++
 		}
 	}
