@@ -1,7 +1,6 @@
 package fuzz
 
 import (
-	"hash/maphash"
 	"slices"
 
 	"github.com/roamcheck/roamcheck/internal/automata"
@@ -184,14 +183,12 @@ func (r *run) dodge(t automata.Task) automata.Task {
 	return t
 }
 
-var stateSeed = maphash.MakeSeed()
-
 // takeTurns settles a stall. It lets every action go in turn, which is fair and
 // has no randomness, so either the waits end or a state tends to repeat. It
 // returns where the cycle starts, or NoLoop if starvation is only suspected.
 func (r *run) takeTurns() (loop int, starved bool) {
 	const morePatience = 5
-	seen := map[uint64]int{}
+	seen := repeats{starts: map[uint64]int{}}
 	var turn []automata.Action
 	for waiting, since := r.waiting, len(r.log); len(r.log)-since < morePatience*r.patience(); {
 		if r.trackAll(); r.waiting == 0 || r.halted() {
@@ -200,13 +197,9 @@ func (r *run) takeTurns() (loop int, starved bool) {
 		if r.waiting < waiting {
 			waiting, since = r.waiting, len(r.log)
 		}
-		key, _ := r.world.Key()
-		state := maphash.String(stateSeed, key)
-		if start, repeated := seen[state]; repeated {
+		if start, repeated := seen.visit(r); repeated {
 			return start, true
 		}
-		seen[state] = len(r.log)
-		r.pulse.beats.Add(int64(len(r.world.Parts))) // about what a key costs
 		for part := range r.world.Parts {
 			turn = append(turn[:0], r.pools.actions[part]...)
 			for _, a := range turn {
