@@ -19,7 +19,7 @@ var studied = []string{
 	"replicated-requests/absent-host", "name-server/stranded-message", "name-server/printed",
 }
 
-// unseenMutants take their place. They were written when the scheduler was done.
+// unseenMutants take their place. They played no part in the tuning.
 var unseenMutants = []mutant{{
 	edit{"others-tickets-ignored", "impl/classic/ricart_agrawala.go",
 		"c.highest = max(c.highest, e.ticket)",
