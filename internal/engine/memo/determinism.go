@@ -26,6 +26,7 @@ const (
 	blindWork   = 1 << 24
 	mapRuns     = 64 // after that, for a step whose state or event holds a map
 	rebuiltRuns = 3  // or if its state is rebuilt, since each later step runs this one again
+	earlySteps  = 64 // of each kind, which are spared that last cut
 )
 
 // A stepKind is a type of actor with a type of event.
@@ -130,7 +131,7 @@ func (r *Runner) blindRuns(s *step, kind *kindRecord) int {
 	switch {
 	case r.Work < blindWork:
 		return orderRuns
-	case !s.from.copyable && kind.steps > mapRuns:
+	case !s.from.copyable && kind.steps > earlySteps:
 		return rebuiltRuns
 	case s.from.maps || r.first.Maps || s.input.Value.HasMaps():
 		return mapRuns

@@ -110,11 +110,12 @@ func (r *Runner) followLookalikes(leaves []*step) {
 		return
 	}
 	x := exploration{Runner: r, onward: stepsFrom(leaves), seen: map[lookalike]bool{}, left: testingWork, cut: r.forgot.Load()}
+	closures, fields := false, false // what the lookalikes differ in
 	for _, s := range r.deviating {
 		if r.hidesClosure(s.next) {
-			x.changing = r.code().ChangingClosures()
+			closures = true
 		} else {
-			x.exhaustive = r.code().Unread() == nil
+			fields = true
 		}
 		// The steps of a state with counters are known only for its renumbered form.
 		x.cut = x.cut || r.ByRank && len(s.next.ranks) > 0
@@ -122,7 +123,10 @@ func (r *Runner) followLookalikes(leaves []*step) {
 			x.pending = append(x.pending, &history{last: s, first: s})
 		}
 	}
-	x.exhaustive = x.exhaustive || len(x.changing) > 0
+	if closures {
+		x.changing = r.code().ChangingClosures()
+	}
+	x.exhaustive = fields && r.code().Unread() == nil || len(x.changing) > 0
 	if x.exhaustive {
 		x.left = max(provingWork, provingWorkOfStep*len(leaves))
 	}
