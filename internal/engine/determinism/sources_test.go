@@ -58,6 +58,14 @@ type dated struct{}
 func (d dated) Text() string { return d.String() }
 func (dated) String() string { return fmt.Sprint(year()) }
 
+// A received is a field that its own hook stamps as it is decoded.
+type received struct{ year int }
+
+func (r *received) UnmarshalJSON([]byte) error {
+	r.year = year()
+	return nil
+}
+
 func TestTheClockIsFoundHoweverItGetsThere(t *testing.T) {
 	for name, build := range map[string]func(*spec.System){
 		// This shows that the cases are told apart, so that each is blamed for its own code.
@@ -121,6 +129,14 @@ func TestTheClockIsFoundHoweverItGetsThere(t *testing.T) {
 			n.flag = slices.ContainsFunc([]int{1}, func(y int) bool { return y > year() })
 		}),
 		"stringer": acting(func(_ spec.Context, n *node) { n.x = len(fmt.Sprint(dated{})) }),
+		"stringer in a field": acting(func(_ spec.Context, n *node) {
+			n.x = len(fmt.Sprint(struct{ Inner []struct{ At dated } }{make([]struct{ At dated }, 1)}))
+		}),
+		"decoder in a field": acting(func(_ spec.Context, n *node) {
+			var back struct{ At received }
+			_ = json.Unmarshal([]byte(`{"At": 0}`), &back)
+			n.x = back.At.year
+		}),
 		"buffer": acting(func(_ spec.Context, n *node) {
 			var b bytes.Buffer
 			fmt.Fprint(&b, year())

@@ -94,6 +94,8 @@ var (
 		pattern(`[^.]*(\.\w+/[^.]*)?\.Unmarshal`, `io\.Read(Full|AtLeast)`, `errors\.As`, `fmt\.[SF]scan(ln)?`),
 		pattern(`encoding/binary\.(Read|Decode)`, `fmt\.[SF]scanf`),
 	}
+	// decodes lists what fills in a value, however deep.
+	decodes = pattern(`.*(Unmarshal|Decode)\w*`, `.*Merge`)
 	// wraps lists what returns something through which its arguments can be changed.
 	wraps = pattern(`.*\.(NewEncoder|NewWriter\w*|MultiWriter)`, `.*\.Load\w*`)
 	// infallible lists what returns an error that does not depend on the data.
@@ -104,19 +106,30 @@ var (
 	sorts = pattern(`slices\.(Sort|Sorted|Min|Max)`, `sort\.(Ints|Strings|Float64s)`)
 )
 
-// formatters are the methods that a library may look for on any value.
-var formatters = []string{
-	"String", "GoString", "Error", "Format", "LogValue", "Is", "As", "Unwrap",
-	"MarshalJSON", "MarshalText", "MarshalBinary", "GobEncode", "UnmarshalJSON", "UnmarshalText", "UnmarshalBinary", "GobDecode",
-}
+// A library looks for these methods on a value of any type, and on what its exported fields hold.
+var (
+	encodingHooks = []string{
+		"String", "GoString", "Error", "Format", "LogValue", "Is", "As", "Unwrap", "IsZero",
+		"MarshalJSON", "MarshalText", "MarshalBinary", "MarshalXML", "AppendText", "AppendBinary", "GobEncode",
+	}
+	decodingHooks = []string{"UnmarshalJSON", "UnmarshalText", "UnmarshalBinary", "UnmarshalXML", "GobDecode"}
+)
 
 // A behaviour is what the tables say of one function.
 type behaviour struct {
 	name                            string
 	source                          Kind // or 0
 	unordered, silent, synchronized bool
-	wraps, infallible               bool
+	wraps, infallible, decodes      bool
 	changes                         []int // the indexes of the arguments that it changes, with a receiver as the first
+}
+
+// hooks returns the methods that the function may call on a value of any type.
+func (b *behaviour) hooks() []string {
+	if b.decodes {
+		return decodingHooks
+	}
+	return encodingHooks
 }
 
 func (a *analysis) behaviourOf(f *types.Func) *behaviour {
@@ -125,8 +138,14 @@ func (a *analysis) behaviourOf(f *types.Func) *behaviour {
 	}
 	name := qualifiedName(f)
 	b := &behaviour{
-		name: name, source: sourceKind(name), wraps: wraps.MatchString(name), infallible: infallible.MatchString(name),
-		unordered: unordered.MatchString(name), silent: silent.MatchString(name) || f.Pkg() != nil && onlyRecords(f.Pkg().Path()), synchronized: synchronized.MatchString(name),
+		name:         name,
+		source:       sourceKind(name),
+		unordered:    unordered.MatchString(name),
+		silent:       silent.MatchString(name) || f.Pkg() != nil && onlyRecords(f.Pkg().Path()),
+		synchronized: synchronized.MatchString(name),
+		wraps:        wraps.MatchString(name),
+		infallible:   infallible.MatchString(name),
+		decodes:      decodes.MatchString(name),
 	}
 	first := 0
 	if receiver := f.Signature().Recv(); receiver != nil {

@@ -42,7 +42,7 @@ func (w *walker) callLibrary(site ast.Node, f *types.Func, args []value) []value
 			w.mutate(args[0], value{causes: w.source(Clock, b.name, position(site))}, write{pos: position(site), synchronized: true})
 		}
 		if f.Name() == "Time" { // a timer of metrics runs what it measures
-			w.callBack(site, f.Signature(), value{}, args)
+			w.callBack(site, f.Signature(), nil, value{}, args)
 		}
 		return slices.Repeat([]value{{targets: set[*target]{w.opaque}}}, len(results))
 	case b.name == roamcheck+"/spec.Storage":
@@ -70,7 +70,7 @@ func (w *walker) callLibrary(site ast.Node, f *types.Func, args []value) []value
 		result.causes = nil
 	}
 	result.targets = result.targets.with(w.opaque)
-	w.under(result.causes, func() { result = result.join(w.callBack(site, f.Signature(), result, args)) })
+	w.under(result.causes, func() { result = result.join(w.callBack(site, f.Signature(), b.hooks(), result, args)) })
 	if b.name == "reflect.Value.Call" {
 		result = result.join(w.callByReflection(site, result))
 	}
@@ -113,7 +113,7 @@ func (w *walker) change(site ast.Node, b *behaviour, args []value, i int, writte
 		how.key = call.Args[0]
 		how.stored = call.Args[1]
 	}
-	if strings.Contains(b.name, "Unmarshal") || strings.Contains(b.name, "Decode") || strings.HasSuffix(b.name, "Merge") {
+	if b.decodes {
 		w.overwrite(args[i], written, how)
 	} else {
 		w.mutate(args[i], written, how)
@@ -121,8 +121,8 @@ func (w *walker) change(site ast.Node, b *behaviour, args []value, i int, writte
 }
 
 // callBack calls what a library was given: functions, the methods of the interfaces
-// that it asks for, and those that print or encode a value. It returns all their results.
-func (w *walker) callBack(site ast.Node, signature *types.Signature, passed value, args []value) (results value) {
+// that it asks for, and the hooks of a value of any type. It returns all their results.
+func (w *walker) callBack(site ast.Node, signature *types.Signature, hooks []string, passed value, args []value) (results value) {
 	first := max(len(args)-signature.Params().Len(), 0) // a receiver's methods are the library's own
 	for i, arg := range args[first:] {
 		parameter := coreType(signature.Params().At(i).Type())
@@ -139,7 +139,12 @@ func (w *walker) callBack(site ast.Node, signature *types.Signature, passed valu
 				results = results.join(joinAll(w.callValue(site, arg, parameter, given)))
 			}
 		case *types.Interface:
-			results = results.join(w.callMethods(site, parameter, passed, arg))
+			if parameter.NumMethods() > 0 {
+				results = results.join(w.callMethods(site, methodNames(parameter), passed, arg))
+			} else {
+				results = results.join(w.callMethods(site, hooks, passed, arg))
+				results = results.join(w.callMethods(site, hooks, passed, w.exportedBy(arg)))
+			}
 		}
 	}
 	return results.detached()
@@ -150,15 +155,34 @@ func isFunc(t types.Type) bool {
 	return ok
 }
 
-// callMethods calls the methods that a library may call on an argument with an interface as its type.
-func (w *walker) callMethods(site ast.Node, wanted *types.Interface, passed, arg value) (results value) {
-	names := formatters
-	if wanted.NumMethods() > 0 {
-		names = nil
-		for method := range wanted.Methods() {
-			names = append(names, method.Name())
+func methodNames(of *types.Interface) (names []string) {
+	for method := range of.Methods() {
+		names = append(names, method.Name())
+	}
+	return names
+}
+
+// exportedBy returns what the exported fields of a value hold, however deep.
+func (w *walker) exportedBy(v value) value {
+	exported := value{causes: v.causes}
+	for pending := slices.Clone(v.targets); len(pending) > 0; pending = pending[1:] {
+		if pending[0].typ == nil {
+			continue
+		}
+		for _, c := range w.fieldsOf(pending[0].typ) {
+			w.spend(1)
+			if c.field.Exported() || c.field.Embedded() {
+				held := c.targets.union(w.shapeOf(c.field.Type()).own)
+				pending = append(pending, held.where(func(t *target) bool { return !exported.targets.has(t) })...)
+				exported.targets = exported.targets.union(held)
+			}
 		}
 	}
+	return exported
+}
+
+// callMethods calls those of some methods that an argument may have.
+func (w *walker) callMethods(site ast.Node, names []string, passed, arg value) (results value) {
 	for _, t := range arg.targets {
 		if t.typ != nil {
 			results = results.join(w.callNamed(site, t, names, arg, passed))
@@ -203,7 +227,7 @@ func exportedMethods(t types.Type) (names []string) {
 // callUnknown calls a function that a library has made.
 func (w *walker) callUnknown(site ast.Node, signature *types.Signature, f value, args []value) []value {
 	result := w.element(f.join(joinAll(args))).detached()
-	result = result.join(w.callBack(site, signature, result, args))
+	result = result.join(w.callBack(site, signature, slices.Concat(encodingHooks, decodingHooks), result, args))
 	return slices.Repeat([]value{result}, signature.Results().Len())
 }
 
