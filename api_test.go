@@ -50,7 +50,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"spec", "spec/reliable",
 		"internal/viewer", "traces", "results", "internal/engine/record", "internal/engine/verdict",
 		"internal/engine/sched", "internal/engine/shrink",
-		"internal/program/seeded", "internal/program/overlay", "internal/program/rebuild", "internal/program/kernel", "internal/program/plan",
+		"internal/program/seeded", "internal/program/overlay", "internal/program/cover", "internal/program/rebuild", "internal/program/kernel", "internal/program/plan",
 		"internal/program/wire", "internal/program/director", "internal/program/reentry", "internal/program/runner", "program",
 		"traces/replay", "internal/engine/search", "checker", "internal/campaign", "fuzz", "report", "", "fuzz/rapidcheck", "internal/explorer", "cli",
 	} {

@@ -57,6 +57,8 @@ type Result struct {
 	Runs    int64            `json:"runs"`
 	Steps   int64            `json:"steps"`
 	Events  map[string]int64 `json:"events,omitempty"` // steps by kind
+	// Code says how much of the user's code the runs of programs reached.
+	Code []Package `json:"code,omitempty"`
 
 	Properties []*Finding `json:"properties"`
 	// Unchecked names the model's other properties, if only some were asked for.

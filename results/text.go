@@ -132,6 +132,9 @@ func (r *Result) String() string {
 	if len(r.Events) > 0 {
 		line(fmt.Sprintf("  seed %d; events: %s", r.Seed, r.Happenings()))
 	}
+	if reached := r.CodeReached(); reached != "" {
+		line("  reached: " + reached)
+	}
 	for _, note := range r.Notes {
 		line("  note: " + note)
 	}

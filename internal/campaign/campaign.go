@@ -20,6 +20,7 @@ import (
 	"github.com/roamcheck/roamcheck/internal/engine/semantics"
 	"github.com/roamcheck/roamcheck/internal/engine/verdict"
 	"github.com/roamcheck/roamcheck/internal/engine/watchdog"
+	"github.com/roamcheck/roamcheck/internal/program/cover"
 	"github.com/roamcheck/roamcheck/results"
 	"github.com/roamcheck/roamcheck/spec"
 )
@@ -88,6 +89,7 @@ type campaign struct {
 
 	failures map[string]failure // for each property the first, or the first that is more than suspected
 	stages   []stage
+	profile  cover.Profile
 	endedAt  int // the number of runs, in all shards, after which it meant to stop
 }
 
@@ -214,6 +216,7 @@ func (c *campaign) refuted() bool {
 // conclude tells the failures, and gives each other property its verdict.
 func (c *campaign) conclude() error {
 	c.enter(c.result)
+	c.enterCoverage()
 	c.publish()
 	if err := c.tellFailures(); err != nil {
 		return err

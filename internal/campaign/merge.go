@@ -9,6 +9,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/internal/engine/semantics"
 	"github.com/roamcheck/roamcheck/internal/engine/verdict"
+	"github.com/roamcheck/roamcheck/internal/program/cover"
 	"github.com/roamcheck/roamcheck/results"
 )
 
@@ -27,10 +28,12 @@ type Share struct {
 	// Stages holds the sums along the way, and EndedAt the number of runs, in all shards, after which it meant to stop.
 	Stages  []stage `json:"stages,omitempty"`
 	EndedAt int     `json:"endedAt,omitempty"`
+	// Profile says which blocks of code its runs of programs reached.
+	Profile cover.Profile `json:"profile,omitempty"`
 }
 
 func (c *campaign) share() *Share {
-	s := &Share{Result: c.result, Evidence: c.evidence, CutShort: c.cutShort, Stages: c.stages, EndedAt: c.endedAt}
+	s := &Share{Result: c.result, Evidence: c.evidence, CutShort: c.cutShort, Stages: c.stages, EndedAt: c.endedAt, Profile: c.profile}
 	if c.unmet != nil {
 		s.Unmet = *c.unmet
 	}
@@ -70,6 +73,7 @@ func merge(shares []*Share, gap string) (*results.Result, error) {
 	}
 	m.finished = m.runs == int64(r.Planned)
 	m.enter(r)
+	m.joinCoverage()
 	m.judgeAll(gap)
 	m.withdrawVacuous(r)
 	m.takeDoubts()
@@ -136,6 +140,21 @@ func (m *merger) rewind() {
 	for i, f := range m.result.Properties {
 		m.evidence[i].Outside = slices.Contains(settled, f.Name)
 	}
+}
+
+// joinCoverage says what code the runs of all the shards have reached.
+func (m *merger) joinCoverage() {
+	var all []cover.Profile
+	for _, s := range m.shares {
+		if s.Profile != nil {
+			all = append(all, s.Profile)
+		}
+	}
+	union, sameCode := cover.Union(all...)
+	if !sameCode {
+		m.result.Notes = append(m.result.Notes, "the coverage of the code is unknown: the shards counted different code")
+	}
+	m.result.Code = union.Summary()
 }
 
 // failed names the properties that some shard broke, or suspects to be broken.

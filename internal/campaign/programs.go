@@ -93,6 +93,7 @@ func (p *programs) play(numbers iter.Seq[int], stopped func() bool, report func(
 
 func (p *programs) summary(number int, run *runner.Run) *summary {
 	s := &summary{number: number, work: min(max(run.Work/2, leastCharge), mostCharge), events: run.Events, scores: run.Scores, unmet: run.Unmet}
+	s.counters = run.Counters
 	for _, count := range run.Events {
 		s.steps += count
 	}
@@ -149,4 +150,14 @@ func (p *programs) showWorst(f *results.Finding, e evidence) {
 		trace.Summary = fmt.Sprintf("the count reaches %d, its worst; the claim is %s", e.Highest, f.Claim)
 		verdict.Attach(f, trace)
 	}
+}
+
+// enterCoverage says in the result what code the runs have reached. It takes a moment, so no limit stops it.
+func (c *campaign) enterCoverage() {
+	var err error
+	c.profile, err = runner.Cover(context.Background(), c.sys, c.counters)
+	if err != nil {
+		c.result.Notes = append(c.result.Notes, "the coverage of the code is unknown: "+err.Error())
+	}
+	c.result.Code = c.profile.Summary()
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/internal/engine/sched"
 	"github.com/roamcheck/roamcheck/internal/engine/semantics"
+	"github.com/roamcheck/roamcheck/internal/program/cover"
 	"github.com/roamcheck/roamcheck/results"
 	"github.com/roamcheck/roamcheck/spec/step"
 )
@@ -28,6 +29,8 @@ type summary struct {
 	// work is the effort that the run used, in units of one step of a handler.
 	work   int64
 	events [step.NumKinds]int64
+	// counters says what code a run of programs has reached.
+	counters cover.Counters
 	// scores has an entry for each of the subject's properties.
 	scores   []sched.Score
 	failures []failure

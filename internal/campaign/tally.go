@@ -3,6 +3,7 @@ package campaign
 import (
 	"github.com/roamcheck/roamcheck/internal/engine/semantics"
 	"github.com/roamcheck/roamcheck/internal/engine/verdict"
+	"github.com/roamcheck/roamcheck/internal/program/cover"
 	"github.com/roamcheck/roamcheck/results"
 	"github.com/roamcheck/roamcheck/spec/step"
 )
@@ -13,6 +14,7 @@ type tally struct {
 	events            [step.NumKinds]int64
 	allowed           semantics.Kinds // the faults that could have happened
 	evidence          []evidence      // by property
+	counters          cover.Counters
 	// unmet is what the runs at the large size have all lacked, if there were any.
 	unmet *semantics.Unmet
 	// finished says that every run that was planned was made.
@@ -46,6 +48,7 @@ func (t *tally) add(run *summary, property []int) {
 	t.runs++
 	t.steps += run.steps
 	t.work += run.work
+	t.counters.Add(run.counters)
 	for kind, n := range run.events {
 		t.events[kind] += n
 	}

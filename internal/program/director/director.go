@@ -50,6 +50,7 @@ type director struct {
 // Serve carries out an order, and ends the process.
 func Serve(model spec.Model, order *wire.Order, testFailed func() bool) {
 	d := &director{plan: &order.Plan, testFailed: testFailed}
+	startCoverage(order)
 	d.open(order)
 	sys, err := record.Compile(model, spec.Large, order.Settings)
 	if err != nil {

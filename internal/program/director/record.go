@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"hash"
 	"hash/crc64"
-	"os"
 	"syscall"
 
 	"github.com/roamcheck/roamcheck/internal/engine/semantics"
@@ -34,11 +33,7 @@ type descriptor int
 func (fd descriptor) Write(data []byte) (int, error) { return syscall.Write(int(fd), data) }
 
 func (r *recorder) open(order *wire.Order) {
-	fd, err := syscall.Open(order.Record, os.O_WRONLY|os.O_CREATE|syscall.O_CLOEXEC, 0o600)
-	if err != nil {
-		panic(err)
-	}
-	r.out = bufio.NewWriterSize(descriptor(fd), 64<<10)
+	r.out = bufio.NewWriterSize(descriptor(create(order.Record)), 64<<10)
 	r.unbuffered = order.Unbuffered
 	r.digest = crc64.New(crc64.MakeTable(crc64.ISO))
 	_, _ = r.out.WriteString(wire.Began)

@@ -112,6 +112,18 @@ func wrapAtomics(arch string) (edits []edit) {
 	return append(edits, replace("sync/atomic/doc.go", `//go:linknamestd `, "${0}raw").in("go1.27"))
 }
 
+// coverage lets a run save its counters, and keeps them from changing its schedule. It comes after wrapAtomics.
+var coverage = []edit{
+	enter("runtime/runtime.go", "syscall_Exit", "seededSaveCounters()"),
+	enter("runtime/panic.go", "startpanic_m", "seededSaveCounters()"),
+	replace("sync/atomic/doc.go", `; func AddUint32\(.*?\{`, "${0} if seededCount(addr, delta, true) { return };"),
+	replace("sync/atomic/doc.go", `; func StoreUint32\(.*?\{`, "${0} if seededCount(addr, val, false) { return };"),
+	skip("internal/coverage/cfile/hooks.go", "InitHook", ""),
+	// In every mode, this now writes what a test does as it ends.
+	enter("internal/coverage/cfile/apis.go", "WriteCountersDir", "if _, err := prepareForMetaEmit(); err != nil { return err }; "+
+		`if true { return ProcessCoverTestDir(dir, dir+"/profile", cmode.String(), "", io.Discard, nil) }`),
+}
+
 // clocks gives each process virtual clocks of its own.
 var clocks = []edit{
 	enter("runtime/time.go", "time_runtimeNow", "if getg().bubble != nil { return seededNow() }"),

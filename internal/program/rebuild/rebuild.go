@@ -20,6 +20,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
+	"github.com/roamcheck/roamcheck/internal/program/cover"
 	"github.com/roamcheck/roamcheck/internal/program/overlay"
 )
 
@@ -39,8 +40,8 @@ func (b *Binary) Name() string { return b.file.Name() }
 // Path runs it.
 func (b *Binary) Path() string { return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), b.file.Fd()) }
 
-// Build builds the binary, or finds that the one in Go's cache is up to date.
-func Build(ctx context.Context, source Source) (*Binary, error) {
+// Build builds the binary, or finds that the one in Go's cache is up to date. The request may be nil.
+func Build(ctx context.Context, source Source, request *cover.Request) (*Binary, error) {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
 		return nil, errors.New("programs must be built in a module")
@@ -54,6 +55,7 @@ func Build(ctx context.Context, source Source) (*Binary, error) {
 		return nil, err
 	}
 	args, env := flags(info)
+	args = append(args, t.coverFlags(info, request)...)
 	args = append(args, "-overlay", overlayFile)
 	target := strings.TrimSuffix(info.Path, ".test")
 	if target == "" || target == "command-line-arguments" {
@@ -88,7 +90,7 @@ func Build(ctx context.Context, source Source) (*Binary, error) {
 }
 
 // flags returns the flags and variables that make a binary like the running one.
-// They override what GOFLAGS may say of coverage and paths, which would change runs.
+// They override what GOFLAGS may say of paths, which would change runs.
 func flags(info *debug.BuildInfo) (args, env []string) {
 	// Without intrinsics, calls of package sync/atomic stay calls, and so can be scheduling points.
 	compiler := "-d=ssa/intrinsics/off"
@@ -107,7 +109,7 @@ func flags(info *debug.BuildInfo) (args, env []string) {
 	// The kernel and the director touch the memory of every goroutine, so the race detector must not watch them.
 	unwatched := path.Dir(reflect.TypeFor[Source]().PkgPath()) + "/...=-race=false"
 	args = append(args, "-gcflags=all="+compiler, "-gcflags=std=", "-gcflags="+unwatched)
-	return append(args, "-trimpath=false", "-cover=false", "-buildvcs=false", "-json=false"), env
+	return append(args, "-trimpath=false", "-buildvcs=false", "-json=false"), env
 }
 
 func sum(values ...any) string {

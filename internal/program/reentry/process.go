@@ -65,7 +65,7 @@ func caller() (test, place string) {
 
 // testArgs returns this process's arguments. For a test binary they are changed,
 // so that it runs only the named test, if there is a name, and writes no file.
-func testArgs(test string, once bool) []string {
+func testArgs(test string, once bool, more ...string) []string {
 	if !isTest() {
 		return os.Args[1:]
 	}
@@ -88,5 +88,8 @@ func testArgs(test string, once bool) []string {
 	if len(flags) > 0 && flags[len(flags)-1] == "--" {
 		flags = flags[:len(flags)-1]
 	}
-	return slices.Concat(flags, overrides, os.Args[1+len(flags):])
+	return slices.Concat(flags, overrides, more, os.Args[1+len(flags):])
 }
+
+// ArgsWith returns the arguments for a child of this test binary, with some further flags.
+func ArgsWith(flags ...string) []string { return testArgs("", true, flags...) }

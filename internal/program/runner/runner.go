@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/roamcheck/roamcheck/internal/engine/semantics"
+	"github.com/roamcheck/roamcheck/internal/program/cover"
 	"github.com/roamcheck/roamcheck/internal/program/plan"
 	"github.com/roamcheck/roamcheck/internal/program/rebuild"
 	"github.com/roamcheck/roamcheck/internal/program/reentry"
@@ -34,7 +35,9 @@ type Case struct {
 type Run struct {
 	Case
 	*wire.Report
-	record []byte
+	// Counters says which blocks of the user's code it ran, and how often.
+	Counters cover.Counters
+	record   []byte
 	// died says that the process ended with no report, so that its record may lack the last lines.
 	died bool
 }
@@ -46,41 +49,72 @@ func (r *Run) Breaks(property string) bool { return r.Failure != nil && r.Failur
 var built struct {
 	sync.Mutex
 	binary *rebuild.Binary
+	// request is nil unless this process was built with -cover.
+	request *cover.Request
 }
 
-func binaryOf(ctx context.Context, source rebuild.Source) (_ *rebuild.Binary, err error) {
+func binaryOf(ctx context.Context, entry reentry.Entry) (_ *rebuild.Binary, err error) {
 	built.Lock()
 	defer built.Unlock()
-	if built.binary == nil {
-		built.binary, err = rebuild.Build(ctx, source)
+	if built.binary != nil {
+		return built.binary, nil
 	}
+	built.request, err = cover.Requested(ctx, entry.Folder, reentry.ArgsWith)
+	if err != nil {
+		return nil, err
+	}
+	built.binary, err = rebuild.Build(ctx, entry.Source, built.request)
 	return built.binary, err
 }
 
 // Play makes a run. An error means that the context has ended, or that the model cannot be run at all.
 func (c Case) Play(ctx context.Context) (*Run, error) { return c.play(ctx, false) }
 
-func (c Case) play(ctx context.Context, unbuffered bool) (*Run, error) {
+func (c Case) play(ctx context.Context, unbuffered bool) (run *Run, err error) {
+	err = c.inChild(ctx, wire.Order{Unbuffered: unbuffered}, func(child exited) error {
+		record, _ := os.ReadFile(child.order.Record) // it is missing if the child never began
+		run, err = c.outcome(record, child.output, child.err)
+		if err != nil {
+			return err
+		}
+		counters, err := os.ReadFile(child.order.Counters)
+		run.Counters = cover.Decode(counters)
+		return err
+	})
+	return run, err
+}
+
+// An exited is a child that has ended.
+type exited struct {
+	order          wire.Order
+	folder, output string
+	err            error
+}
+
+// inChild completes an order, and has a child carry it out. It calls collect before it removes the child's folder.
+func (c Case) inChild(ctx context.Context, order wire.Order, collect func(exited) error) error {
 	var entry reentry.Entry
 	if err := json.Unmarshal(c.System.Programs.Entry, &entry); err != nil {
-		return nil, errors.New("programs cannot be run from here: use roamcheck.Fuzz, fuzz.Run or cli.Main")
+		return errors.New("programs cannot be run from here: use roamcheck.Fuzz, fuzz.Run or cli.Main")
 	}
-	binary, err := binaryOf(ctx, entry.Source)
+	binary, err := binaryOf(ctx, entry)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	folder, err := os.MkdirTemp("", "roamcheck-run-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(folder)
-	order := wire.Order{
-		Entry: c.System.Programs.Entry, Settings: c.System.Settings(), Properties: c.Properties, Plan: c.Plan,
-		Record: filepath.Join(folder, "record"), Unbuffered: unbuffered,
-	}
+	order.Entry = c.System.Programs.Entry
+	order.Settings = c.System.Settings()
+	order.Properties = c.Properties
+	order.Plan = c.Plan
+	order.Record = filepath.Join(folder, "record")
+	order.Counters = filepath.Join(folder, "counters")
 	text, _ := json.Marshal(order) // it holds only plain values
 	if err := os.WriteFile(filepath.Join(folder, "order"), text, 0o600); err != nil {
-		return nil, err
+		return err
 	}
 
 	var output bytes.Buffer
@@ -95,10 +129,9 @@ func (c Case) play(ctx context.Context, unbuffered bool) (*Run, error) {
 	ended := cmd.Run()
 	runtime.UnlockOSThread()
 	if ctx.Err() != nil {
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
-	record, _ := os.ReadFile(order.Record) // it is missing if the child never began
-	return c.outcome(record, output.String(), ended)
+	return collect(exited{order, folder, output.String(), ended})
 }
 
 func (c Case) environment(folder string) []string {

@@ -129,6 +129,11 @@ func Replay(ctx context.Context, sys *semantics.System, t *traces.Trace) (*trace
 	if err != nil {
 		return nil, err
 	}
+	if built.request != nil {
+		if _, err := Cover(ctx, sys, run.Counters); err != nil {
+			return nil, err
+		}
+	}
 	again := run.Trace(t.Property)
 	if again.Violation {
 		return again, nil

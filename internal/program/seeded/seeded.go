@@ -72,6 +72,11 @@ type Controls interface {
 	Kill(process int)
 	// Goroutines visits all but the caller. If one waits for a mutex, that is the last of its locks.
 	Goroutines(visit func(process int, serial uint64, state string, since int64, locks, stack []uintptr))
+
+	// SaveCounters has the counters of coverage written to a descriptor when the process exits, panics or has a fatal error.
+	SaveCounters(fd int)
+	// LoadCounters replaces them with some that were saved.
+	LoadCounters([]byte)
 }
 
 // Overtime is a number of operations; see [Controls].

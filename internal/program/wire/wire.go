@@ -25,8 +25,10 @@ type Order struct {
 	Settings   map[string]string
 	Properties []string
 	Plan       plan.Plan
-	// Record is the path of the file to write.
-	Record string
+	// Record and Counters are the paths of the files to write.
+	Record, Counters string
+	// Profile, if set, asks for no run. It holds counters, of which a profile is to be written beside the record.
+	Profile []byte
 	// Unbuffered is for replays. It has each line written at once, so that it outlives a panic.
 	Unbuffered bool
 }
