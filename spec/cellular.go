@@ -52,7 +52,8 @@ func (s *System) Cellular(stations, hosts []ID) {
 		s.core.Members[s.site(id).id].Role = "station"
 	}
 	for _, id := range hosts {
-		s.site(id).mobile, s.core.Members[id].Role = true, "host"
+		s.site(id).mobile = true
+		s.core.Members[id].Role = "host"
 	}
 	instant := s.Choice("uplinks", "slow", "slow", "instant") == "instant"
 	if instant {
@@ -124,7 +125,8 @@ func (c cellular) move(n *nodeAutomaton, a semantics.Label, s *semantics.Step) {
 
 // join moves a host into any cell. The notice goes ahead of what its handler sends.
 func (c cellular) join(n *nodeAutomaton, s *semantics.Step, tag uint8) {
-	joined, first, firstNote := Joined{Host: n.site.id, Reconnected: n.disconnected}, len(s.Posted), len(s.Notes)
+	joined := Joined{Host: n.site.id, Reconnected: n.disconnected}
+	first, firstNote := len(s.Posted), len(s.Notes)
 	n.enter(s, c.stations[s.Choose(len(c.stations))])
 	joined.With = takePiggyback(s, first)
 	v := s.Runner.Freeze(joined)

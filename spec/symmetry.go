@@ -22,11 +22,18 @@ func (s *system) finishClasses() {
 	c, _ := s.network.(cellular) // a station that restarts hears of its hosts in the order of their IDs
 	ordersHosts := slices.ContainsFunc(c.stations, func(id ID) bool { return s.sites[id].can.Has(NodeFail) })
 	s.core.Classes = slices.DeleteFunc(s.core.Classes, func(class []int) bool {
-		return len(class) < 2 || ordersHosts && s.sites[class[0]].mobile || slices.ContainsFunc(class, func(id int) bool {
-			first, other := s.sites[class[0]], s.sites[id]
-			return s.core.Members[id].Role != s.core.Members[class[0]].Role || first.can != other.can || first.mortal != other.mortal || (first.client == nil) != (other.client == nil)
-		})
+		if len(class) < 2 || ordersHosts && s.sites[class[0]].mobile {
+			return true
+		}
+		return slices.ContainsFunc(class, func(id int) bool { return !s.declaredAlike(class[0], id) })
 	})
+}
+
+// declaredAlike reports whether two nodes have the same role and faults, and both or neither have a client.
+func (s *system) declaredAlike(a, b int) bool {
+	one, other := s.sites[a], s.sites[b]
+	sameFaults := one.can == other.can && one.mortal == other.mortal
+	return s.core.Members[a].Role == s.core.Members[b].Role && sameFaults && (one.client == nil) == (other.client == nil)
 }
 
 // Renamed returns the site that takes this one's place.

@@ -1,7 +1,7 @@
 // Package cellular holds the mutual exclusion algorithms of "Designing distributed
 // algorithms for mobile computing networks", by Badrinath, Acharya and Imielinski.
 //
-// The algorithms as the paper prints them are in printed_rings.go and printed_replication.go.
+// The algorithms as the paper prints them are in the files printed_*.go.
 // A repaired ring is ring.go with one of ring_hosts.go, ring_search.go and ring_inform.go, and
 // the repaired replication is replicated.go. The file algorithms.go lists the errata.
 package cellular

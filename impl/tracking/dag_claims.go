@@ -53,7 +53,8 @@ func (c dagClaims) survey(s spec.State, buffer []height) survey {
 			v.owners++
 		}
 		if r.pending != spec.None && !r.height.below(c.stored(s.Node(r.pending)).height) {
-			v.sender, v.owner = id, r.pending
+			v.sender = id
+			v.owner = r.pending
 			v.owners++
 		}
 	}

@@ -63,7 +63,9 @@ func (e *Encoder) sortByKey(l *entryList) bool {
 // It leaves the encoder as it was. The results are valid until the next write.
 func (e *Encoder) tryEach(l *entryList, encode func(i int32)) [][]byte {
 	forms := make([][]byte, len(l.order))
-	start, findings, before := len(e.Bytes), e.Findings, e.walked
+	start := len(e.Bytes)
+	findings := e.Findings
+	before := e.walked
 	for i := range forms {
 		from := len(e.Bytes)
 		encode(int32(i))

@@ -151,7 +151,10 @@ var specPath = strings.TrimSuffix(reflect.TypeFor[step.Value]().PkgPath(), "/ste
 
 // selfDescribing lists the first path elements of the standard packages whose
 // String methods say all there is to know. Their fields hold caches and pointers to globals.
-var selfDescribing = []string{"time", "net", "math", "errors", "fmt", "context", "io", "os", "syscall", "regexp", "log", "reflect", "strings", "bytes", "strconv", "encoding"}
+var selfDescribing = []string{
+	"bytes", "context", "encoding", "errors", "fmt", "io", "log", "math",
+	"net", "os", "reflect", "regexp", "strconv", "strings", "syscall", "time",
+}
 
 // foreign reports whether a type's String method is not the user's to change.
 func foreign(t reflect.Type) bool {

@@ -68,7 +68,9 @@ func (e *Encoder) Spare(shared Shared) string {
 // encodeSpare goes on with the encoding past the end of Bytes. What it meets there is not
 // among the findings, since most programs never look at it.
 func (e *Encoder) encodeSpare() {
-	keyEnd, findings, regions := len(e.Bytes), e.Findings, len(e.regions.list)
+	keyEnd := len(e.Bytes)
+	findings := e.Findings
+	regions := len(e.regions.list)
 	e.findPins()
 	for i := 0; i < len(e.regions.list); i++ {
 		r := e.regions.list[i]

@@ -83,7 +83,8 @@ func (w *Writer) Put(edges []Edge, source func(i int) uint32) {
 		w.room = stateset.HugeSlice[Edge](len(edges) + min(w.taken/2, mostRoom))
 	}
 	p := &w.Graph.pages[source(0)/stateset.PageSize]
-	p.edges, w.room = w.room[:len(edges)], w.room[len(edges):]
+	p.edges = w.room[:len(edges)]
+	w.room = w.room[len(edges):]
 	w.taken += len(edges)
 	for i := range edges {
 		p.starts[source(i)%stateset.PageSize]++

@@ -24,7 +24,10 @@ func (r *Runner) attempt(actor semantics.Actor, s *step, more func(n int) int) a
 		panic(Abandoned)
 	}
 	c := r.chooser
-	c.step, c.more, c.made, c.strayed = s, more, 0, false
+	c.step = s
+	c.more = more
+	c.made = 0
+	c.strayed = false
 	r.call.Scattered = r.Scattered
 	r.sandbox.Enter()
 	effects, defect := r.call.Run(actor, s.input, c.choose)

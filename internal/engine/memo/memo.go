@@ -88,11 +88,11 @@ func newRunner(t *table) *Runner {
 	schema := t.system.Printer.Schema
 	r := &Runner{table: t, Freezer: semantics.NewFreezer(t.system, &t.values), sandbox: &watchdog.Sandbox{}, kinds: map[stepKind]*kindRecord{}}
 	r.call = &semantics.Call{Freezer: r.Freezer}
-	r.first.Unused = r.unused
-	r.again.Unused = r.unused
+	r.first = canon.Encoder{Schema: schema, Unused: r.unused}
+	r.again = canon.Encoder{Schema: schema, Unused: r.unused}
 	r.whole = canon.Encoder{Schema: schema, Whole: true}
 	r.chooser = newChooser(r.sandbox)
-	r.decoder.Schema, r.first.Schema, r.again.Schema = schema, schema, schema
+	r.decoder.Schema = schema
 	return r
 }
 

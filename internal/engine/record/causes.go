@@ -28,7 +28,9 @@ func MarkCauses(sys *semantics.System, t *traces.Trace) {
 	for i, s := range t.Steps {
 		kept = append(kept, i)
 		for _, n := range s.Notes {
-			if sent, known := sentAt[n.Message]; known && sent != i && (n.Kind == step.Received || n.Kind == step.Lost && s.Event.Whole() != step.NodeFail && s.Event.Peer != "") {
+			sent, known := sentAt[n.Message]
+			dropped := n.Kind == step.Lost && s.Event.Whole() != step.NodeFail && s.Event.Peer != ""
+			if known && sent != i && (n.Kind == step.Received || dropped) {
 				e.needs[i] = append(e.needs[i], sent)
 			} else if !known && (n.Kind == step.Sent || n.Kind == step.Relayed) {
 				sentAt[n.Message] = i

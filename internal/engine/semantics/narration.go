@@ -131,7 +131,8 @@ func (s *Step) Arrive(kind step.NoteKind, to, from int, v, event *Value, stays b
 	}
 	n := s.note(kind, to, from, event)
 	if t := s.messages.flying[v]; stays && t != nil {
-		n.Message, n.Stays = t.ids[0], true
+		n.Message = t.ids[0]
+		n.Stays = true
 	} else {
 		n.Message = s.messages.take(v)
 	}

@@ -20,7 +20,9 @@ func (s *Set) Bytes() (onHeap, offHeap int64) {
 // keep their numbers. The set may use the given bytes in all, of which the caller needs
 // perState for each state. Grow returns false, and changes nothing, if that is too little.
 func (s *Set) Grow(counts []int, bytes int64, perState int) bool {
-	layout, capacity, used := s.Layout, int(s.capacity), s.Bound()
+	layout := s.Layout
+	capacity := int(s.capacity)
+	used := s.Bound()
 	fits := layout.holds(counts)
 	if !fits {
 		layout = newLayout(counts)

@@ -353,7 +353,8 @@ func (x *Stepper) Connect() bool {
 func (x *Stepper) settle(states []uint32) {
 	for i := range x.Edges {
 		if e := &x.Edges[i]; e.To == graph.Pending {
-			e.To, states = states[0], states[1:]
+			e.To = states[0]
+			states = states[1:]
 		}
 	}
 }

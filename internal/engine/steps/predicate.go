@@ -1,11 +1,9 @@
 package steps
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 
-	"github.com/roamcheck/roamcheck/internal/engine/liveness"
 	"github.com/roamcheck/roamcheck/internal/engine/semantics"
 	"github.com/roamcheck/roamcheck/spec/step"
 )
@@ -283,115 +281,4 @@ func (x *Stepper) guard(automaton int, kind step.Kind, task uint32) (allowed, al
 	}
 	a := x.ask(p, automaton, task)
 	return a.value != 0, a.own
-}
-
-// Mark says how the current state stands to a goal of a property.
-func (x *Stepper) Mark(property, goal int) liveness.Mark {
-	asked, done := x.goals[property][goal][0], x.goals[property][goal][1]
-	switch {
-	case x.ask(done, semantics.Nobody, 0).value != 0:
-		return liveness.Done
-	case x.sys.Properties[property].Goals[goal].Asked == nil || x.ask(asked, semantics.Nobody, 0).value != 0:
-		return liveness.Asked
-	}
-	return liveness.Neither
-}
-
-var errTerm = &semantics.Defect{Text: "a property panicked"}
-
-// Measure returns a property's measure of the current state.
-func (x *Stepper) Measure(property int) (total int) {
-	if x.sys.Properties[property].Read != nil {
-		return x.ask(x.measures[property], semantics.Nobody, 0).value
-	}
-	if !x.hasTerms {
-		return 0
-	}
-	for automaton := range x.rows {
-		switch terms := x.row(automaton).terms; terms {
-		case zeroTerms:
-		case failedTerms:
-			panic(errTerm)
-		default:
-			total += int((*x.table.terms.at(terms))[property])
-		}
-	}
-	return total
-}
-
-// termsOf returns the number of what a local state adds to the measure of each property.
-func (x *Stepper) termsOf(automaton int, local uint32) uint32 {
-	l := &x.table.automata[automaton]
-	l.mu.Lock()
-	number := l.rows.items[local].terms
-	l.mu.Unlock()
-	if number != 0 {
-		return number
-	}
-	number = x.computeTerms(automaton, local)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if r := &l.rows.items[local]; r.terms == 0 {
-		r.terms = number
-	}
-	return number
-}
-
-func (x *Stepper) computeTerms(automaton int, local uint32) uint32 {
-	var terms []int64
-	inboxRead := &x.view.inboxRead[automaton]
-	*inboxRead = false
-	defect := semantics.Catch(func() {
-		for i := range x.sys.Properties {
-			p := &x.sys.Properties[i]
-			if !p.HasTerm(automaton) {
-				continue
-			}
-			x.enter(whoOf(i))
-			if term := p.Term(x.join(automaton, local, inboxRead)); term != 0 {
-				terms = append(terms, make([]int64, len(x.sys.Properties)-len(terms))...)
-				terms[i] = int64(term)
-			}
-		}
-	})
-	x.leave()
-	if *inboxRead {
-		*inboxRead = false
-		x.readsInbox()
-	}
-	switch {
-	case defect != nil:
-		return failedTerms
-	case terms == nil:
-		return zeroTerms
-	}
-	name, _ := binary.Append(nil, binary.LittleEndian, terms) // they have a fixed size
-	return x.table.terms.number(x.termNumbers, string(name), func() []int64 { return terms })
-}
-
-// whoOf numbers the code that Busy can name, from 1. A guard is the property -1.
-func whoOf(property int) uint32 { return uint32(property + 2) }
-
-func (x *Stepper) enter(who uint32) {
-	x.calls++
-	x.call.Store(uint64(pairOf(x.calls, who)))
-}
-
-func (x *Stepper) leave() { x.call.Store(0) }
-
-// Busy names the property or guard that the stepper is running, or returns "". The
-// number tells one call from the next. Unlike all other methods, any goroutine may call it.
-func (x *Stepper) Busy() (who string, call uint64) {
-	call = x.call.Load()
-	return x.table.whoIs(pair(call).second()), call
-}
-
-func (t *Table) whoIs(who uint32) string {
-	switch who {
-	case 0:
-		return ""
-	case whoOf(-1):
-		return "a restriction"
-	}
-	return "the property " + t.System.Properties[who-whoOf(0)].Name
 }

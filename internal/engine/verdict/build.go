@@ -70,7 +70,8 @@ func SameProperty(stored, fresh *results.Finding) bool {
 
 // Conclude gives a result the worst verdict of its properties.
 func Conclude(r *results.Result, took time.Duration) {
-	r.Seconds, r.Roamcheck = took.Round(time.Millisecond).Seconds(), version.String()
+	r.Seconds = took.Round(time.Millisecond).Seconds()
+	r.Roamcheck = version.String()
 	for _, verdict := range []results.Verdict{results.Proved, results.Passed, results.Incomplete, results.Violated} {
 		if slices.ContainsFunc(r.Properties, func(f *results.Finding) bool { return f.Verdict == verdict }) {
 			r.Verdict = verdict
@@ -96,7 +97,8 @@ func Blame(r *results.Result, sys *semantics.System, run semantics.Schedule, run
 		r.Notes = append(r.Notes, defect.Text+", but "+ruling.Reason)
 		return nil
 	}
-	trace.Violation, trace.Summary = true, defect.Text
+	trace.Violation = true
+	trace.Summary = defect.Text
 	f := &results.Finding{Name: semantics.WellBehaved, Verdict: results.Violated, Claim: wellBehavedClaim, Reason: defect.Text}
 	Attach(f, trace)
 	r.Properties = append(r.Properties, f)
@@ -107,13 +109,17 @@ func Blame(r *results.Result, sys *semantics.System, run semantics.Schedule, run
 func EndAtDefect(r *results.Result) {
 	for _, f := range r.Properties {
 		if f.Verdict.Holds() || f.Verdict == results.Incomplete && f.Reason == "" {
-			f.Verdict, f.Reason = results.Incomplete, EndedAtDefect
+			f.Verdict = results.Incomplete
+			f.Reason = EndedAtDefect
 		}
 	}
 }
 
 // Attach gives a finding its trace.
-func Attach(f *results.Finding, t *traces.Trace) { f.Trace, f.Length = t, new(len(t.Steps)) }
+func Attach(f *results.Finding, t *traces.Trace) {
+	f.Trace = t
+	f.Length = new(len(t.Steps))
+}
 
 // Reached attaches a run that ends at the worst value of a bound that holds.
 func Reached(f *results.Finding, sys *semantics.System, run semantics.Schedule) {

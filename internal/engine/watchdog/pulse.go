@@ -37,7 +37,8 @@ func (p *Pulse) Work() int64 { return p.beats.Load() }
 func (p *Pulse) Stalled() bool {
 	p.silent += Tick
 	if beats := p.beats.Load(); beats != p.seen {
-		p.seen, p.silent = beats, 0
+		p.seen = beats
+		p.silent = 0
 	}
 	return p.silent >= Patience
 }

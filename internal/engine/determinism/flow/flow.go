@@ -196,7 +196,8 @@ func newAnalysis(program *source.Program, request Request) *analysis {
 		callees: map[*types.Func]*source.Func{}, libraries: map[types.Object]bool{},
 		methods: map[methodKey]*types.Selection{}, holdings: map[*target]*holding{}, initialized: map[string]bool{},
 		behaviours: map[*types.Func]*behaviour{}, initializations: map[ast.Node]*initialization{},
-		reached: map[*source.Func]int{}, instances: map[string][]types.Type{}, holds: map[[2]*cell]*hold{}, impure: map[ast.Node]bool{}, orderless: map[ast.Node]bool{},
+		reached: map[*source.Func]int{}, instances: map[string][]types.Type{}, holds: map[[2]*cell]*hold{},
+		impure: map[ast.Node]bool{}, orderless: map[ast.Node]bool{},
 	}
 	a.input = a.cause(input, "", token.NoPos)
 	a.methodValues = &frame{phase: handling, variables: map[token.Pos]*cell{}}

@@ -165,6 +165,11 @@ func (l *loop) constant(e ast.Expr) string {
 	return ""
 }
 
+// commuting names the assignments to an integer whose order does not matter, among those of one name.
+var commuting = map[token.Token]string{
+	token.ADD_ASSIGN: "+", token.SUB_ASSIGN: "+", token.OR_ASSIGN: "|", token.AND_ASSIGN: "&", token.XOR_ASSIGN: "^",
+}
+
 func (l *loop) assigns(s *ast.AssignStmt) bool {
 	if !slices.ContainsFunc(s.Lhs, func(e ast.Expr) bool { return !l.isOwn(e) }) {
 		return l.pure(s.Rhs...)
@@ -174,7 +179,7 @@ func (l *loop) assigns(s *ast.AssignStmt) bool {
 		return false
 	}
 	if s.Tok != token.ASSIGN {
-		operation := map[token.Token]string{token.ADD_ASSIGN: "+", token.SUB_ASSIGN: "+", token.OR_ASSIGN: "|", token.AND_ASSIGN: "&", token.XOR_ASSIGN: "^"}[s.Tok]
+		operation := commuting[s.Tok]
 		basic, _ := coreType(l.info.TypeOf(left)).(*types.Basic)
 		return operation != "" && basic != nil && basic.Info()&types.IsInteger != 0 && l.update(left, operation)
 	}
