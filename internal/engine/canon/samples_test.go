@@ -123,7 +123,7 @@ func librarySamples() []any {
 		netip.Addr{}, netip.MustParseAddr("192.0.2.1"), netip.MustParseAddr("::ffff:192.0.2.1"), netip.MustParseAddr("fe80::1%a"), netip.MustParseAddr("fe80::1%b"),
 		map[netip.Addr]int{netip.MustParseAddr("192.0.2.1"): 1, netip.MustParseAddr("::1"): 2}, net.IPv4(192, 0, 2, 1), address,
 		unique.Make("a"), unique.Make("b"), unique.Make(pair[int]{1, 2}), reflect.TypeFor[int](), reflect.TypeFor[celsius](),
-		regexp.MustCompile("a|ab"), regexp.MustCompilePOSIX("a|ab"), slog.String("k", "ab"), slog.String("k", "ac"), os.Stdout, os.Stderr,
+		regexp.MustCompile("a|ab"), regexp.MustCompilePOSIX("a|ab"), slog.String("k", "ab"), slog.String("k", "ac"), os.Stdin, os.Stdout,
 		big.NewInt(7), big.NewRat(1, 3), big.NewFloat(1.5), rand.New(rand.NewPCG(1, 2)), rand.New(rand.NewPCG(1, 3)),
 		context.Background(), context.WithValue(context.Background(), key{}, 1),
 		list.New(), with(func(l *list.List) { l.PushBack(1) }), with(func(l *list.List) { l.PushBack(2) }), ring.New(3),
