@@ -9,9 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/roamcheck/roamcheck/internal/plumbing/files"
 )
@@ -55,8 +52,11 @@ func (e *DOTError) Error() string {
 }
 
 var (
-	dotStart    = regexp.MustCompile(`(?is)\A(\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph(\s*"[^"]*"|\s+[\pL\pN_.]+)?\s*\{`)
-	otherFormat = regexp.MustCompile(`(?i)\A\s*(<[?a-z]|[\[{]|PK\x03\x04|\*vertices|graph\s*\[|%%MatrixMarket)`)
+	dotStart = regexp.MustCompile(`(?is)\A(\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph(\s*"[^"]*"|\s+[\pL\pN_.]+)?\s*\{`)
+	// These are XML, JSON, a workbook, Pajek, GML, Matrix Market, networkx's lists of neighbours, and DIMACS.
+	otherFormat = regexp.MustCompile(`(?i)\A\s*(<[?a-z]|[\[{]|PK\x03\x04|\*vertices|graph\s*\[|%%MatrixMarket|#.*\n# GMT |(c\b.*\n+)*p \w+ \d+ \d+\n)`)
+	// Only their names tell these formats from an edge list.
+	otherSuffix = regexp.MustCompile(`(?i)\.(tgf|sif|adjlist)$`)
 )
 
 // Read reads the list that a parameter holds, or the file that it names.
@@ -69,17 +69,16 @@ func Read(parameter, value string) (*List, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", parameter, err)
 	}
-	if !utf8.Valid(text) { // as Excel saves it on Windows; a wrong code page would misspell names, but keep them apart
-		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // every byte has a meaning
-	}
+	lines := files.Lines(text)
+	text = []byte(strings.Join(lines, "\n"))
 	switch {
 	case dotStart.Match(text):
 		return nil, &DOTError{parameter, value, text}
-	case otherFormat.Match(text):
+	case otherFormat.Match(text) || otherSuffix.MatchString(value):
 		return nil, errors.New(value + " is neither an edge list nor DOT: export the links as CSV")
 	}
 	list := &List{Place: value + ", line"}
-	return list, list.addFile(files.Lines(text))
+	return list, list.addFile(lines)
 }
 
 // Errorf returns an error that names a line.
@@ -112,12 +111,29 @@ func (list *List) addFile(lines []string) error {
 	if err != nil {
 		return err
 	}
+	c.decimalMark = decimalMarkOf(rows, c)
 	for _, r := range rows {
 		if err := list.add(r, c); err != nil {
 			return err
 		}
 	}
+	list.unifyNumbers()
+	list.directIfSymmetric()
 	return nil
+}
+
+// directIfSymmetric takes a list that has several links, and each of them both ways, for a directed one.
+func (list *List) directIfSymmetric() {
+	listed := map[[2]string]bool{}
+	for _, l := range list.Links {
+		listed[[2]string{l.From, l.To}] = true
+	}
+	if len(listed) <= 2 || slices.ContainsFunc(list.Links, func(l Link) bool { return !listed[[2]string{l.To, l.From}] }) {
+		return
+	}
+	for i := range list.Links {
+		list.Links[i].Directed = true
+	}
 }
 
 func (list *List) add(r row, c columns) (err error) {
@@ -160,7 +176,8 @@ func (list *List) link(r row, c columns) (err error) {
 	if r.cell(c.from) == "" || r.cell(c.to) == "" || len(r.cells) > c.most {
 		return fmt.Errorf("%q is not two nodes and an optional cost, %s", r.text, c.expected())
 	}
-	l := Link{Line: r.line, Directed: r.directed}
+	// Gephi says that a link is directed, and networkx writes a link both ways only if it is.
+	l := Link{Line: r.line, Directed: r.directed || r.attributes != "" || slices.Contains(r.cells[2:], "Directed")}
 	l.From, err = ParseName(r.cell(c.from))
 	if err != nil {
 		return err
@@ -172,58 +189,6 @@ func (list *List) link(r row, c columns) (err error) {
 	l.Cost, err = r.cost(c)
 	list.Links = append(list.Links, l)
 	return err
-}
-
-var (
-	validName = regexp.MustCompile(`^[\pL\pM\pN_.,:/@&+'’() –-]+$`)
-	bareName  = regexp.MustCompile(`^[\pL\pM\pN_.]+$`)
-	numbered  = regexp.MustCompile(`^n?(\d{1,9})$`)
-)
-
-// ParseName checks the name of a node. It turns a number, such as 3, into n3.
-func ParseName(text string) (string, error) {
-	name := strings.Join(strings.Fields(text), " ")
-	if !validName.MatchString(name) || strings.Trim(name, "-–") == "" || strings.EqualFold(name, nodesWord) {
-		return "", fmt.Errorf("%q cannot name a node: use letters, digits, spaces and _.,:/@&+'()-, in UTF-8", text)
-	}
-	if n, ok := Number(name); ok {
-		return fmt.Sprint("n", n), nil
-	}
-	return name, nil
-}
-
-// Number returns the number of a node that is named by one.
-func Number(name string) (int, bool) {
-	m := numbered.FindStringSubmatch(name)
-	if m == nil {
-		return 0, false
-	}
-	n, _ := strconv.Atoi(m[1]) // nine digits fit
-	return n, true
-}
-
-// grouped matches a number whose thousands are marked in a way that cannot be a decimal mark.
-var grouped = regexp.MustCompile(`^(\d{1,3}(?:,\d{3})+)(\.\d+)$|^(\d{1,3}(?:\.\d{3})+)(,\d+)$|^(\d{1,3}(?:[\pZ'’]\d{3})+)([.,]\d+)?$`)
-
-// parseNumber reads a number with a decimal point or comma.
-func parseNumber(text string) (float64, error) {
-	if grouped.MatchString(text) {
-		whole := grouped.ReplaceAllString(text, "$1$3$5")
-		text = punctuation.ReplaceAllString(whole, "") + text[len(whole):]
-	}
-	return strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-}
-
-// ParseCost reads the cost of a link, which is 1 if the text is empty.
-func ParseCost(text string) (float64, error) {
-	if text == "" {
-		return 1, nil
-	}
-	cost, err := parseNumber(text)
-	if inRange := cost > 0 && cost <= highestCost; err != nil || !inRange {
-		return 0, fmt.Errorf("the cost %q is not a number above 0 and up to %g", text, highestCost)
-	}
-	return cost, nil
 }
 
 // String writes the list on one line, as Read reads it.

@@ -11,7 +11,8 @@ import (
 // columns says where a row has each part of a link, and how many cells it may have.
 type columns struct {
 	from, to, cost, most int
-	heading              *row // nil if there is none
+	heading              *row   // nil if there is none
+	decimalMark          string // that of the costs, or "" if they do not show it
 }
 
 var usualColumns = columns{from: 0, to: 1, cost: 2, most: 3}
@@ -43,7 +44,13 @@ func (list *List) skipPreamble(rows []row) ([]row, columns, error) {
 		if len(rest) == 0 || kept != nil && slices.ContainsFunc(kept[0].cells, func(node string) bool { return sameNode(node, first.cell(0)) }) {
 			break
 		}
+		if isMatrix(first, rest) {
+			return nil, usualColumns, list.Errorf(first.line, "this is an adjacency matrix: export a list of links, with one on each line")
+		}
 		if c, ok := headingOf(first, rest); ok {
+			if doubt := headingDoubt(c, rest); doubt != "" {
+				return nil, c, list.Errorf(first.line, "%q can be read in two ways: %s", first.text, doubt)
+			}
 			return append(kept, rest...), c, nil
 		}
 		if doubt := preambleDoubt(first, rest); doubt != "" {
@@ -106,18 +113,57 @@ func (r row) couldBeLink() bool {
 var titleWord = regexp.MustCompile(`(?i)(^|\s)(network|graph|topology|edges?|links?|list|table|title|export(ed)?)(:|\s|$)`)
 
 func isTitle(first row, rest []row) bool {
-	apart := !namesIn(rest, usualColumns).meets(first, usualColumns)
+	if first.attributes != "" {
+		return false
+	}
+	apart := !sharesWord(first, rest)
 	saysSo := titleWord.MatchString(first.text) && (first.separator == 0 || !first.couldBeLink())
+	_, beforeHeading := headingOf(rest[0], rest[1:])
 	if !first.couldBeLink() {
-		_, beforeHeading := headingOf(rest[0], rest[1:])
 		return saysSo || beforeHeading || apart && (first.separator == 0 || len(first.cells) == 1)
 	}
 	if !apart {
 		return false
 	}
-	_, beforeHeading := headingOf(rest[0], rest[1:])
 	splitOtherwise := !slices.ContainsFunc(rest, func(r row) bool { return r.separator == first.separator })
 	return saysSo || beforeHeading || splitOtherwise
+}
+
+// sharesWord reports whether a row starts or ends as the name of a node in the other rows does.
+// If the row is a link of their graph, it does so however its names should have been split.
+func sharesWord(first row, rest []row) bool {
+	nodes := namesIn(rest, usualColumns)
+	ends := row{cells: []string{first.cell(0), first.cell(len(first.cells) - 1)}}
+	words := names{}
+	for name := range nodes {
+		for word := range strings.FieldsSeq(name) {
+			words[word] = true
+		}
+	}
+	return nodes.meets(first, usualColumns) || words.meets(first, usualColumns) || words.meets(ends, usualColumns)
+}
+
+// isMatrix reports whether a row has the same names along it as the rows below have down their side.
+// A smaller matrix looks like a table from pandas, and is refused for the zeros on its diagonal.
+func isMatrix(first row, rest []row) bool {
+	return first.cell(0) == "" && len(rest) > 3 && slices.EqualFunc(first.cells[1:], rest, func(name string, r row) bool { return name == r.cell(0) })
+}
+
+// headingDoubt says how to write a heading that leaves two readings, or is "".
+func headingDoubt(c columns, rest []row) string {
+	nodes := namesIn(rest, c)
+	switch {
+	case c.heading.couldBeLink() && nodes[c.heading.cell(0)] && nodes[c.heading.cell(1)]:
+		return "nodes have these names, so give the columns others"
+	case len(c.heading.cells) == 2 && unnamedIndex(*c.heading, rest) && !slices.ContainsFunc(rest, func(r row) bool { return !r.couldBeLink() }):
+		return "the rows may start with an index or end with a cost, so name all three columns"
+	}
+	return ""
+}
+
+// unnamedIndex reports whether the rows start with an index that the heading lacks, as in R's tables and pandas' text.
+func unnamedIndex(heading row, rest []row) bool {
+	return len(rest) > 1 && countsRows(rest) && !slices.ContainsFunc(rest, func(r row) bool { return len(r.cells) <= len(heading.cells) })
 }
 
 // preambleDoubt says what else a first row may be that would also do as a link, or is "".
@@ -173,6 +219,9 @@ func headingOf(first row, rest []row) (columns, bool) {
 	for _, cell := range first.cells {
 		words = append(words, plainWord(cell))
 	}
+	if unnamedIndex(first, rest) && find(words, fromWords) >= 0 && find(words, toWords) >= 0 {
+		words = slices.Insert(words, 0, "")
+	}
 	c := columns{from: find(words, fromWords), to: find(words, toWords), most: max(len(words), usualColumns.most), heading: &first}
 	indexed := first.cells[0] == "" && countsRows(rest)
 	sentence := first.separator == 0 && len(words) != len(rest[0].cells) && len(words) > usualColumns.most
@@ -191,7 +240,8 @@ func headingOf(first row, rest []row) (columns, bool) {
 		c.to = c.from + 1
 	}
 	c.cost = costColumn(words, c, rest)
-	return c, indexed || !namesIn(rest, c).meets(first, c)
+	usual := fromWords[0].MatchString(words[c.from]) && c.to < len(words) && toWords[0].MatchString(words[c.to])
+	return c, indexed || usual || !namesIn(rest, c).meets(first, c)
 }
 
 // countsRows reports whether the first column is an index, as pandas and R write it.

@@ -3,11 +3,12 @@ package edgelist
 import (
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A row is a line that has been split into cells. It has no empty cell at its end.
@@ -32,29 +33,6 @@ func (r row) cell(i int) string {
 }
 
 func (r row) listsNodes() bool { return strings.EqualFold(r.cell(0), nodesWord) }
-
-var (
-	attributeCost = regexp.MustCompile(`(?i)['"](?:cost|weight)['"]:\s*(?:np\.\w+\()?'?([^,})']*)`)
-	thousands     = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
-)
-
-func (r row) cost(c columns) (float64, error) {
-	text := r.cell(c.cost)
-	if r.attributes != "" && text != "" {
-		return 0, fmt.Errorf("%q has more than two names before its attributes: write the file with another delimiter than a space", r.text)
-	}
-	if m := attributeCost.FindStringSubmatch(r.attributes); m != nil {
-		text = m[1]
-	}
-	if thousands.MatchString(text) && r.separator != ';' {
-		return 0, fmt.Errorf("the cost %q can be read in two ways: write it with a decimal point, and no comma", text)
-	}
-	cost, err := ParseCost(text)
-	if err != nil && r.separator == 0 && !strings.ContainsAny(text, "0123456789") {
-		return 0, fmt.Errorf("%w; put quotes round a name with a space in it, and # before a title", err)
-	}
-	return cost, err
-}
 
 var (
 	quoted = regexp.MustCompile(`"[^"]*"`)
@@ -113,6 +91,7 @@ func (list *List) split(lines []string) ([]row, error) {
 	attributes := make([]string, len(lines))
 	inCell := false // a quoted cell may have several lines
 	for i, line := range lines {
+		line = norm.NFKC.String(line) // keyboards have several ways to type one digit or accent
 		if !inCell {
 			line = withoutComment(line)
 		}
@@ -205,7 +184,11 @@ func dropMargin(rows []row) {
 }
 
 var (
-	word = regexp.MustCompile(`"[^"]*"|[^\s\pZ:"]+`)
+	word = regexp.MustCompile(`"[^"]*"|[^\s:"]+`)
+	// Between spaces, a word keeps its colons, as an address with a port does.
+	spacedWord = regexp.MustCompile(`"[^"]*"|[^\s:"]+(:+[^\s:"]+)*`)
+	oneColon   = regexp.MustCompile(`^([^\s:"]+\s+[^\s:"]+:|[^\s:"]+:[^\s:"]+\s+)[\d.]+$`)
+	twoWords   = regexp.MustCompile(`^\S*[^\s:]\s+[^\s:]`)
 	// An arrow, a dash or a hyphen with spaces round it joins two names that may have hyphens of their own.
 	arrow = regexp.MustCompile(`^\s*("[^"]*"|[^\s"]+?)(\s*(?:<?-+>|--+|[→↔—])\s*|\s+[-–]\s+)(.*)$`)
 	// A bare hyphen can join only names that have none.
@@ -227,7 +210,14 @@ func splitWords(line int, text string, inline bool) row {
 			r.doubt = `write "A-B:2" for a link and its cost, or put quotes round a name with a hyphen`
 		}
 	}
-	for _, w := range word.FindAllString(text, -1) {
+	cell := word
+	if !inline && r.text == strings.TrimSpace(text) && !strings.HasPrefix(text, nodesWord+":") && twoWords.MatchString(unquoted(r.text)) {
+		cell = spacedWord
+	}
+	if cell == spacedWord && oneColon.MatchString(r.text) {
+		r.doubt = `put a space before a cost, or quotes round a name with a colon`
+	}
+	for _, w := range cell.FindAllString(text, -1) {
 		r.cells = append(r.cells, strings.Trim(w, `"`))
 	}
 	return r

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"gonum.org/v1/gonum/graph/formats/dot"
 	"gonum.org/v1/gonum/graph/formats/dot/ast"
@@ -26,6 +27,9 @@ var place = regexp.MustCompile(`^(\d+):(\d+): error:`)
 // Read returns the nodes and links of a file's one graph. A link's cost is its attribute cost, or else weight.
 func Read(text []byte) (*edgelist.List, error) {
 	file, err := dot.ParseBytes(text)
+	if err != nil && !utf8.Valid(text) {
+		return nil, errors.New("it is not in UTF-8: save it in that encoding")
+	}
 	if err != nil {
 		return nil, errors.New(place.ReplaceAllString(err.Error(), "line $1: this is not valid DOT, at column $2:"))
 	}
