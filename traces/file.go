@@ -82,6 +82,8 @@ func decode(data []byte) (*Trace, error) {
 		return nil, located(data, err)
 	}
 	switch {
+	case head.Format == version.ShardFormat:
+		return nil, errors.New("this is a shard, not a trace: merge saves the traces that are in it")
 	case head.Format != version.TraceFormat:
 		return nil, fmt.Errorf(`not a trace: "format" is %q, not %q`, head.Format, version.TraceFormat)
 	case head.Version > version.TraceVersion:

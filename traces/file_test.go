@@ -77,6 +77,7 @@ func TestDamageIsPlaced(t *testing.T) {
 		{small, "", "line 1, column 1: unexpected end"},
 		{small, small[:strings.Index(small, `"links"`)], "line 4, column 2: unexpected end"},
 		{small, `{"results": []}`, `not a trace: "format" is ""`},
+		{small, `{"format": "roamcheck-shard"}`, "this is a shard, not a trace: merge"},
 		{small, `[]`, "line 1, column 2: a trace cannot be a JSON array"},
 		{`"version": 2`, `"version": 3, "steps": 7`, "format version 3 and this roamcheck reads up to 2"},
 		{`"version": 2,`, ``, `"version" is missing`},

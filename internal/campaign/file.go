@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	formatName = "roamcheck-shard"
+	formatName = version.ShardFormat
 	// formatVersion is that of new files. Files without one are of version 0, which
 	// differs only in how it lists the events of a stage; see [eventCounts].
 	formatVersion = 1

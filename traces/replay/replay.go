@@ -51,7 +51,7 @@ func Trace(t *traces.Trace, model spec.Model) (*Result, error) {
 	if t.Property == semantics.WellBehaved {
 		runner = memo.New(sys, nil)
 		determinism.Examine(sys, nil).TestPredicates(sys)
-	} else if _, err := sys.Named(t.Property); err != nil && t.Property != "" {
+	} else if err := checkProperty(sys, t); err != nil {
 		return nil, err
 	}
 	p := planOf(sys, t, len(t.Steps))
@@ -89,6 +89,21 @@ func Trace(t *traces.Trace, model spec.Model) (*Result, error) {
 		result.Doubt = doubt(sys, t.Property, run)
 	}
 	return result, nil
+}
+
+// checkProperty refuses a trace whose replay could only say, wrongly, that its violation is gone.
+func checkProperty(sys *semantics.System, t *traces.Trace) error {
+	if t.Property == "" {
+		return nil
+	}
+	named, err := sys.Named(t.Property)
+	if err != nil {
+		return err
+	}
+	if t.Violation && t.Loop == nil && len(named) > 0 && named[0].Form.Liveness() {
+		return fmt.Errorf(`damaged trace: only an endless run can violate %s, and "loop" is missing`, t.Property)
+	}
+	return nil
 }
 
 // doubt says what the code of a run depends on that no trace records, or returns "".

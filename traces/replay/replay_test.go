@@ -4,7 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/roamcheck/roamcheck/impl/tracking"
 	"github.com/roamcheck/roamcheck/spec"
+	"github.com/roamcheck/roamcheck/traces"
 	"github.com/roamcheck/roamcheck/traces/replay"
 )
 
@@ -22,6 +24,17 @@ func TestReplayNamesTheFirstStepThatDiffers(t *testing.T) {
 		s.Lock(s.Nodes("n", 2, func(spec.Context) spec.Node { return &mute{} }))
 	}})
 	if err != nil || again.Outcome != replay.Diverged || !strings.HasPrefix(again.Reason, "step 3,") || !strings.Contains(again.Reason, "first differs at step 1,") {
+		t.Errorf("%+v, %v", again, err)
+	}
+}
+
+func TestALassoThatHasLostItsLoopIsNotGone(t *testing.T) {
+	trace, err := traces.Load("../counterexamples/tracking-tree-lost-request.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	trace.Loop = nil
+	if again, err := replay.Trace(trace, tracking.Tree); err == nil || !strings.Contains(err.Error(), `"loop" is missing`) {
 		t.Errorf("%+v, %v", again, err)
 	}
 }

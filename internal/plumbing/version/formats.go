@@ -5,3 +5,6 @@ const (
 	TraceFormat  = "roamcheck-trace"
 	TraceVersion = 2
 )
+
+// ShardFormat is the name of the format in which shards are written.
+const ShardFormat = "roamcheck-shard"
