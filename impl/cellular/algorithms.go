@@ -12,7 +12,8 @@ var paper = spec.Paper{
 		"token rings and one algorithm that replicates requests. As printed, each of the five fails although no station or link does, mostly " +
 		"because a host moves at a bad moment. Each is repaired here. The errata that several rings share are listed once, under ring-search or ring-inform. " +
 		"The parameter fairness turns on the paper's scheme of token_val and access_count: per-traversal is its step 4, cumulative is its alternative, " +
-		"and none leaves it off. With uplinks=slow, what a host sends may be delayed. In the tables of costs, corrected is what the repaired " +
+		"and none leaves it off. With uplinks=slow, what a host sends may be delayed. With roaming=free, a host may move again before the " +
+		"news of its last move has arrived. In the tables of costs, corrected is what the repaired " +
 		"algorithm costs, which includes messages that the paper does not need to count.",
 }
 

@@ -10,7 +10,9 @@ var paper = spec.Paper{
 	Authors: "Priya Venkitakrishnan, Sharan Raman, Smita Hegde and Sreekanth Narasimhan",
 	Summary: "The members of a group carry handheld computers whose addresses change. They write to each other directly, and a name server with a " +
 		"backup keeps their addresses and queues mail for those who are away. As printed, the protocol strands, loses, repeats and misdelivers " +
-		"mail, in several ways with no failure at all. It is repaired here, with the voting and the hierarchy that the paper only outlines.",
+		"mail, in several ways with no failure at all. It is repaired here, with the voting and the hierarchy that the paper only outlines. " +
+		"With roaming=last, only the last member moves or disconnects, and with failing=primaries no backup crashes. The parameter " +
+		"false-alarms says how often an online member may be marked off, and tries how many periods a node waits before it falls back.",
 }
 
 // calm is where the variants start from. Its links lose and reorder nothing unless
