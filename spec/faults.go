@@ -16,7 +16,6 @@ const (
 	Timer       = step.Timer       // a timer fires
 	Request     = step.Request     // a client makes a call that it need not make
 	FollowUp    = step.FollowUp    // a client makes a call that it must make, such as a release
-	Sync        = step.Sync        // a write reaches the disk; only traces of format 1 have this step
 	Tick        = step.Tick        // time passes
 	Move        = step.Move        // allowed: a host leaves its cell or address
 	Join        = step.Join        // a host that moved arrives
