@@ -60,8 +60,9 @@ func naiveSearch(t *rapid.T, model spec.Model, limit int) *naiveGraph {
 	}
 	sys, g, numbers := base.Watching(base.Properties), &naiveGraph{}, map[string]int{}
 	invariant, leadsTo := &sys.Properties[0], &sys.Properties[1]
+	live := semantics.NewLive(sys)
 	play := func(boot func(int) int, path []step.Action) *semantics.World {
-		w := semantics.NewWorld(sys, semantics.NewLive(sys))
+		w := semantics.NewWorld(sys, live)
 		defect := w.Boot(boot)
 		for _, e := range path {
 			task, _ := w.Find(e)
