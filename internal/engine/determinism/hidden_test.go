@@ -153,6 +153,41 @@ func TestSharedClosuresAreToldApart(t *testing.T) {
 	}, "retrier.again")
 }
 
+// A dispatcher keeps a closure over itself.
+type dispatcher struct {
+	steps int
+	next  func() int `roamcheck:"-"`
+}
+
+func newDispatcher() *dispatcher {
+	d := &dispatcher{}
+	d.next = func() int {
+		d.steps++
+		return d.steps
+	}
+	return d
+}
+
+func (d *dispatcher) Handle(ctx spec.Context, _ spec.Event) {
+	if d.next() < 3 {
+		ctx.SetTimer(0, tick{})
+	}
+}
+
+// The runtime tells only the line on which a running function begins, and here the constructor begins there too.
+func TestConstructorOnTheLineOfItsTest(t *testing.T) {
+	prove := func(t *testing.T, construct spec.Constructor) {
+		proved(t, func(s *spec.System) {
+			s.Node("n", func(ctx spec.Context) spec.Node {
+				ctx.SetTimer(0, tick{})
+				return construct(ctx)
+			})
+			never(s, func(d *dispatcher) bool { return d.steps > 3 })
+		})
+	}
+	t.Run("one line", func(t *testing.T) { prove(t, func(spec.Context) spec.Node { return newDispatcher() }) })
+}
+
 // A node that had to be rebuilt would run its history of up to 2,000 steps before each one.
 func TestNodeWithASharedClosureIsCopied(t *testing.T) {
 	var calls atomic.Int64

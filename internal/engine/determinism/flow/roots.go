@@ -25,6 +25,9 @@ func (a *analysis) planSetUp() {
 	var stack []*source.Func
 	for _, at := range a.Stack {
 		for _, f := range must(a.program.Find(at)) {
+			if roleOf(f.Signature) != Others { // it only begins on the same line as the one that is running
+				continue
+			}
 			stack = append(stack, f)
 			a.reached[f] = max(a.reached[f], at.Line)
 			if f != f.Declaration && a.reached[f.Declaration] == 0 { // as in a subtest, whose parent is on another goroutine
