@@ -8,12 +8,15 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/sys/unix"
 
 	"github.com/roamcheck/roamcheck"
 	"github.com/roamcheck/roamcheck/checker"
@@ -73,6 +76,7 @@ func TestFilesBehaveAsOnLinux(t *testing.T) {
 	sameAsLinux(t, func(rng *rand.Rand, folder string, note func(...any)) {
 		names := []string{"a", "b", "c", "d", "d", "d/a", "d/e", "d/e/a", "d/../a", "a/b"}
 		files := []*os.File{must(os.Create(folder + "/a"))}
+		roots := []*os.Root{must(os.OpenRoot(folder))}
 		for range 60 {
 			path, other := folder+"/"+pick(rng, names...), folder+"/"+pick(rng, names...)
 			f, offset, data := pick(rng, files...), rng.Int64N(12), []byte("0123456789"[rng.IntN(11):])
@@ -106,12 +110,60 @@ func TestFilesBehaveAsOnLinux(t *testing.T) {
 				func() { note(os.Readlink(path)) },
 				func() { note(os.ReadDir(path)) },
 				func() { note(os.ReadFile(path)) },
+				func() {
+					note("exchange", path, other, unix.Renameat2(unix.AT_FDCWD, path, unix.AT_FDCWD, other, pick[uint](rng, unix.RENAME_EXCHANGE, unix.RENAME_NOREPLACE)))
+				},
+				func() {
+					copied := must(os.CreateTemp(folder, ""))
+					size, err := io.Copy(copied, io.LimitReader(f, offset+1))
+					note("copy", size, err == nil, must(os.ReadFile(copied.Name())), copied.Close(), os.Remove(copied.Name()))
+				},
+				func() { note("allocate", unix.Fallocate(int(f.Fd()), 0, offset, 1)) },
+				func() {
+					note(unix.Pwritev2(int(f.Fd()), [][]byte{data, data}, offset-1, pick(rng, 0, unix.RWF_APPEND)))
+				},
+				func() {
+					_, err := unix.FcntlInt(f.Fd(), unix.F_SETFL, pick(rng, 0, os.O_APPEND))
+					flags, _ := unix.FcntlInt(f.Fd(), unix.F_GETFL, 0)
+					note("set flags", err, flags&(os.O_APPEND|unix.O_ACCMODE))
+				},
+				func() {
+					var status unix.Statx_t
+					note("statx", unix.Statx(unix.AT_FDCWD, path, pick(rng, 0, unix.AT_SYMLINK_NOFOLLOW), unix.STATX_TYPE, &status), status.Mode>>12)
+				},
+				func() {
+					note("times", os.Chtimes(path, time.Time{}, time.Unix(offset, 0)), os.Chmod(path, 0o750), os.Lchown(other, -1, -1))
+					if info, err := os.Stat(path); err == nil {
+						note(info.ModTime().Unix(), info.Mode())
+					}
+				},
+				func() {
+					note(filepath.WalkDir(path, func(below string, entry os.DirEntry, err error) error {
+						note(below, entry)
+						return err
+					}))
+				},
+				func() {
+					root, err := os.OpenRoot(path)
+					note("root", path, err)
+					if err == nil {
+						roots = append(roots, root)
+					}
+				},
+				func() {
+					root, name := pick(rng, roots...), pick(rng, names...)
+					note("in a root", root.WriteFile(name, data, 0o644), root.MkdirAll(pick(rng, names...), 0o755), describe(root.Stat(name)))
+					note(root.Rename(name, pick(rng, names...)), root.RemoveAll(pick(rng, names...)))
+				},
 			)()
 		}
 		for _, f := range files {
 			f.Close()
 		}
-	}, 40)
+		for _, root := range roots {
+			root.Close()
+		}
+	}, 60)
 }
 
 // readNow reads without waiting, so that the result does not depend on timing.

@@ -29,6 +29,8 @@ type Programs struct {
 	SeesTime bool
 	// Ordered says that datagrams do not overtake each other.
 	Ordered bool
+	// Journaled says that disks behave as ext4 does.
+	Journaled bool
 
 	// Called is given each call that a client makes, in the process that makes the run.
 	Called func(automaton int, call any)

@@ -3,6 +3,7 @@
 package kernel
 
 import (
+	"cmp"
 	"maps"
 	"math/rand/v2"
 	"path"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/roamcheck/roamcheck/internal/program/seeded"
 )
 
 // Mount is where each host sees its own disk. It has two folders: the one that Dir names, and TempDir.
@@ -25,13 +28,20 @@ type Disk struct {
 	Full int
 	// Extra adds to the time of each write and sync.
 	Extra time.Duration
+	// Journaled says that names become durable as on ext4, and not only as POSIX promises.
+	Journaled bool
 
-	host     *Host
-	rng      *rand.Rand
-	root     *inode
-	inodes   uint64
+	host   *Host
+	rng    *rand.Rand
+	root   *inode
+	inodes uint64
+	// serial numbers the changes to names and to data.
+	serial   int64
 	unsynced []relinking
 	mappings map[uintptr]mapping
+	// files holds the inodes that may have a memory file, and filesKept counts those that the last reclaim left.
+	files     []*inode
+	filesKept int
 }
 
 // An inode is a file, a folder or a symbolic link.
@@ -40,13 +50,17 @@ type inode struct {
 	mode     uint32
 	links    int
 	modified time.Time
-	path     string // the last that it was given, for the story
-	memory   int    // the descriptor of its memory file, or 0 until it is opened
+	memory   int // the descriptor of its memory file, or 0 until it is opened
 	target   string
 
+	// parent and base are the last name that it was given.
 	parent  *inode
+	base    string
 	entries map[string]*inode
 	durable map[string]*inode
+
+	// These are the serial numbers of its last change, and of its creation or the last change to its size.
+	changed, resized int64
 
 	changes []change
 	pages   map[int64][]byte // as they were last seen, if it was ever mapped for writing
@@ -56,6 +70,8 @@ func (n *inode) is(kind uint32) bool { return n.mode&syscall.S_IFMT == kind }
 
 // A relinking changes some entries of folders, all or none of them.
 type relinking struct {
+	serial  int64
+	at      int64 // on the kernel's clock
 	what    string
 	entries []link
 }
@@ -72,7 +88,23 @@ type name struct {
 }
 
 func (n name) inode() *inode  { return n.folder.entries[n.base] }
-func (n name) String() string { return path.Join(n.folder.path, n.base) }
+func (n name) String() string { return path.Join(n.folder.path(), n.base) }
+
+func (n *inode) absolute() string {
+	if n.parent == n {
+		return Mount
+	}
+	return n.parent.absolute() + "/" + n.base
+}
+
+// path is for the story. It starts from the host's own folder, if it lies in that.
+func (n *inode) path() string {
+	if n.absolute() == Mount || strings.HasPrefix(n.absolute(), TempDir) {
+		return n.absolute()
+	}
+	_, below, _ := strings.Cut(strings.TrimPrefix(n.absolute(), Mount+"/"), "/")
+	return below
+}
 
 func newDisk(h *Host) *Disk {
 	d := &Disk{host: h, rng: h.kernel.Stream("disk", h.Name), mappings: map[uintptr]mapping{}}
@@ -81,8 +113,7 @@ func newDisk(h *Host) *Disk {
 	for _, folder := range []string{d.Dir(), TempDir} {
 		d.relink("", link{name{d.root, path.Base(folder)}, d.newInode(syscall.S_IFDIR | 0o755)})
 	}
-	d.root.entries[path.Base(d.Dir())].path = "" // the story gives paths from there
-	d.syncFolder(d.root)
+	d.commit(always)
 	return d
 }
 
@@ -108,6 +139,7 @@ func (l link) set(entries map[string]*inode) {
 }
 
 func (d *Disk) relink(what string, entries ...link) {
+	d.serial++
 	for _, l := range entries {
 		if old := l.inode(); old != nil {
 			old.links--
@@ -116,15 +148,17 @@ func (d *Disk) relink(what string, entries ...link) {
 		l.folder.modified = time.Now()
 		if l.to != nil {
 			l.adopt()
+			l.to.changed = d.serial
+			l.to.resized = cmp.Or(l.to.resized, d.serial)
 		}
 	}
-	d.unsynced = append(d.unsynced, relinking{what, entries})
+	d.unsynced = append(d.unsynced, relinking{d.serial, seeded.Runtime.Now(), what, entries})
 }
 
 func (l link) adopt() {
 	l.to.links++
 	l.to.parent = l.folder
-	l.to.path = l.String()
+	l.to.base = l.base
 }
 
 func (r relinking) persist() {
@@ -133,92 +167,10 @@ func (r relinking) persist() {
 	}
 }
 
-// syncFolder makes the folder's entries durable. A rename is durable in both its
-// folders or in neither, so it takes with it what came before it in the other one.
-func (d *Disk) syncFolder(folder *inode) {
-	folders := map[*inode]bool{folder: true}
-	var synced, rest []relinking
-	for _, r := range slices.Backward(d.unsynced) {
-		if !slices.ContainsFunc(r.entries, func(l link) bool { return folders[l.folder] }) {
-			rest = append(rest, r)
-			continue
-		}
-		synced = append(synced, r)
-		for _, l := range r.entries {
-			folders[l.folder] = true
-		}
-	}
-	for _, r := range slices.Backward(synced) {
-		r.persist()
-	}
-	slices.Reverse(rest)
-	d.unsynced = rest
-}
-
 // walk visits everything below a folder, in the order of the names.
 func (n *inode) walk(visit func(link)) {
 	for _, base := range slices.Sorted(maps.Keys(n.entries)) {
 		visit(link{name{n, base}, n.entries[base]})
 		n.entries[base].walk(visit)
 	}
-}
-
-// maxLinks is how many symbolic links Linux follows in one path.
-const maxLinks = 40
-
-// resolve finds the folder that holds the last name of a path. The names "." and ".." are kept as they are.
-func (d *Disk) resolve(from *inode, text string, follow bool, links int) (name, syscall.Errno) {
-	if strings.HasPrefix(text, "/") {
-		rest, mounted := belowMount(text)
-		if !mounted {
-			return name{}, syscall.ENOENT
-		}
-		from = d.root
-		text = rest
-	}
-	bases := strings.FieldsFunc(text, func(r rune) bool { return r == '/' })
-	at := name{from, "."}
-	for i, base := range bases {
-		folder := at.lookUp()
-		switch {
-		case folder == nil:
-			return at, syscall.ENOENT
-		case !folder.is(syscall.S_IFDIR):
-			return at, syscall.ENOTDIR
-		case len(base) > syscall.NAME_MAX:
-			return at, syscall.ENAMETOOLONG
-		}
-		at = name{folder, base}
-		found := at.lookUp()
-		if found == nil || !found.is(syscall.S_IFLNK) || !follow && i == len(bases)-1 {
-			continue
-		}
-		if links == maxLinks {
-			return at, syscall.ELOOP
-		}
-		var err syscall.Errno
-		at, err = d.resolve(folder, found.target, true, links+1)
-		if err != 0 {
-			return at, err
-		}
-	}
-	if found := at.lookUp(); found != nil && !found.is(syscall.S_IFDIR) && strings.HasSuffix(text, "/") {
-		return at, syscall.ENOTDIR
-	}
-	return at, 0
-}
-
-func belowMount(text string) (rest string, mounted bool) {
-	rest, mounted = strings.CutPrefix(text, Mount)
-	return rest, mounted && (rest == "" || rest[0] == '/')
-}
-
-func (n name) lookUp() *inode {
-	switch n.base {
-	case ".":
-		return n.folder
-	case "..":
-		return n.folder.parent
-	}
-	return n.inode()
 }

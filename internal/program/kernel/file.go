@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"io"
 	"maps"
+	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,7 +53,7 @@ func (c *call) open() (int, syscall.Errno) {
 		disk.truncate(n, 0) //nolint:errcheck // only growing can fail
 	}
 	// Opening the memory file anew gives an offset and locks of its own.
-	fd, failure := syscall.Open("/proc/self/fd/"+strconv.Itoa(n.fd()), flags&(syscall.O_ACCMODE|syscall.O_APPEND)|syscall.O_CLOEXEC, 0)
+	fd, failure := syscall.Open("/proc/self/fd/"+strconv.Itoa(n.fd()), flags&syscall.O_ACCMODE|syscall.O_CLOEXEC, 0)
 	if failure == nil {
 		c.kernel.descriptors[fd] = &descriptor{owner: c.process, file: &openFile{inode: n, flags: flags}}
 	}
@@ -66,22 +68,26 @@ func (c *call) onFile(f *openFile) (int, syscall.Errno) {
 			return 0, syscall.EISDIR
 		}
 	case unix.SYS_WRITE:
-		return c.write(f, c.bytes(1), -1)
+		return c.write(f, c.bytes(1), -1, 0)
 	case unix.SYS_WRITEV:
-		return c.write(f, gather(pointer[syscall.Iovec](c, 1), c.int(2)), -1)
+		return c.write(f, gather(pointer[syscall.Iovec](c, 1), c.int(2)), -1, 0)
 	case unix.SYS_PWRITE64:
-		return c.write(f, c.bytes(1), int64(c.int(3)))
+		return c.write(f, c.bytes(1), int64(c.int(3)), 0)
 	case unix.SYS_PWRITEV:
-		return c.write(f, gather(pointer[syscall.Iovec](c, 1), c.int(2)), int64(c.int(3)))
+		return c.write(f, gather(pointer[syscall.Iovec](c, 1), c.int(2)), int64(c.int(3)), 0)
+	case unix.SYS_PWRITEV2:
+		return c.write(f, gather(pointer[syscall.Iovec](c, 1), c.int(2)), int64(c.int(3)), asOpenFlags(c.int32(5)))
 	case unix.SYS_FTRUNCATE, unix.SYS_FALLOCATE:
 		return 0, c.resize(f)
-	case unix.SYS_FSYNC, unix.SYS_FDATASYNC:
-		return 0, disk.sync(n)
+	case unix.SYS_FSYNC:
+		return 0, disk.sync(n, fsync)
+	case unix.SYS_FDATASYNC:
+		return 0, disk.sync(n, fdatasync)
 	case unix.SYS_SYNCFS:
 		disk.syncAll()
 		return 0, 0
 	case unix.SYS_FSTAT:
-		n.stat(pointer[syscall.Stat_t](c, 1))
+		c.stat(n, pointer[syscall.Stat_t](c, 1))
 		return 0, 0
 	case unix.SYS_FSTATFS:
 		disk.stat(pointer[syscall.Statfs_t](c, 1))
@@ -90,47 +96,90 @@ func (c *call) onFile(f *openFile) (int, syscall.Errno) {
 		n.chmod(c.int(1))
 		return 0, 0
 	case unix.SYS_GETDENTS64:
-		return f.list(c.bytes(1))
+		return f.list(c.bytes(1), c.kernel.seed)
 	case unix.SYS_LSEEK:
 		f.unlisted = nil
 	case unix.SYS_FLOCK:
-		return 0, flock(c.int(0), c.int32(1))
+		return 0, lock(c.int32(1)&syscall.LOCK_NB == 0, func() error { return syscall.Flock(c.int(0), c.int32(1)|syscall.LOCK_NB) })
 	case unix.SYS_DUP:
 		return c.duplicate(f)
-	case unix.SYS_FCNTL:
-		if command := c.int32(1); command == unix.F_DUPFD || command == unix.F_DUPFD_CLOEXEC {
-			return c.duplicate(f)
+	case sysDup2, unix.SYS_DUP3:
+		if c.int32(1) <= syscall.Stderr { // what a node prints stays in the story
+			return c.int32(1), 0
 		}
+		return c.duplicate(f)
+	case unix.SYS_FCNTL:
+		return c.control(f)
 	case sysPollOpen:
 		return 0, syscall.EPERM
 	}
 	return 0, pass
 }
 
-func (c *call) duplicate(f *openFile) (int, syscall.Errno) {
-	fd, err := unix.FcntlInt(c.args[0], unix.F_DUPFD_CLOEXEC, 0)
-	if err == nil {
-		c.kernel.descriptors[fd] = &descriptor{owner: c.process, file: f}
+// file returns nil unless an argument is the descriptor of a file on a disk.
+func (c *call) file(i int) *openFile {
+	if d := c.kernel.descriptors[c.int32(i)]; d != nil {
+		return d.file
 	}
-	return fd, errnoOf(err)
+	return nil
 }
 
-// flock waits in virtual time.
-func flock(fd, how int) syscall.Errno {
+func (c *call) control(f *openFile) (int, syscall.Errno) {
+	const (
+		settable = syscall.O_APPEND | syscall.O_NONBLOCK | syscall.O_DIRECT | syscall.O_NOATIME
+		kept     = settable | syscall.O_ACCMODE | syscall.O_SYNC
+	)
+	switch c.int32(1) {
+	case unix.F_DUPFD, unix.F_DUPFD_CLOEXEC:
+		return c.duplicate(f)
+	case unix.F_GETFL:
+		return f.flags & kept, 0
+	case unix.F_SETFL:
+		f.flags = f.flags&^settable | c.int32(2)&settable
+		return 0, 0
+	case unix.F_SETLKW:
+		return 0, lock(true, func() error { return unix.FcntlFlock(c.args[0], unix.F_SETLK, pointer[unix.Flock_t](c, 2)) })
+	case unix.F_OFD_SETLKW:
+		return 0, lock(true, func() error { return unix.FcntlFlock(c.args[0], unix.F_OFD_SETLK, pointer[unix.Flock_t](c, 2)) })
+	}
+	return 0, pass
+}
+
+// duplicate has Linux make a call that returns another descriptor of the file.
+func (c *call) duplicate(f *openFile) (int, syscall.Errno) {
+	fd, _, err := syscall.Syscall(c.trap, c.args[0], c.args[1], c.args[2])
+	if err == 0 {
+		c.kernel.descriptors[int(fd)] = &descriptor{owner: c.process, file: f}
+	}
+	return int(fd), err
+}
+
+// lock tries to take a lock, and may wait for it in virtual time.
+func lock(wait bool, try func() error) syscall.Errno {
 	for pause := time.Millisecond; ; pause = min(2*pause, time.Second) {
-		err := errnoOf(syscall.Flock(fd, how|syscall.LOCK_NB))
-		if err != syscall.EWOULDBLOCK || how&syscall.LOCK_NB != 0 {
+		if err := errnoOf(try()); err != syscall.EWOULDBLOCK || !wait {
 			return err
 		}
 		time.Sleep(pause)
 	}
 }
 
+// asOpenFlags translates the flags of pwritev2.
+func asOpenFlags(given int) (flags int) {
+	for from, to := range map[int]int{unix.RWF_APPEND: syscall.O_APPEND, unix.RWF_DSYNC: syscall.O_DSYNC, unix.RWF_SYNC: syscall.O_SYNC} {
+		if given&from != 0 {
+			flags |= to
+		}
+	}
+	return flags
+}
+
 func (f *openFile) writable() bool { return f.flags&syscall.O_ACCMODE != syscall.O_RDONLY }
 
-// write writes at an offset, or at the descriptor's own if that is negative.
-func (c *call) write(f *openFile, data []byte, offset int64) (int, syscall.Errno) {
+// write writes at an offset, or at the descriptor's own if that is negative. The flags add to the file's.
+func (c *call) write(f *openFile, data []byte, offset int64, flags int) (int, syscall.Errno) {
 	disk, fd := c.host.Disk, c.int(0)
+	flags |= f.flags
 	if !f.writable() {
 		return 0, syscall.EBADF
 	}
@@ -142,7 +191,7 @@ func (c *call) write(f *openFile, data []byte, offset int64) (int, syscall.Errno
 	switch {
 	case len(data) == 0:
 		return 0, 0
-	case f.flags&syscall.O_APPEND != 0:
+	case flags&syscall.O_APPEND != 0:
 		at = f.inode.size()
 	case offset < 0:
 		at, _ = syscall.Seek(fd, 0, io.SeekCurrent) // a memory file can always seek
@@ -153,14 +202,17 @@ func (c *call) write(f *openFile, data []byte, offset int64) (int, syscall.Errno
 	if offset < 0 {
 		_, _ = syscall.Seek(fd, at+int64(len(data)), io.SeekStart)
 	}
-	if f.flags&syscall.O_DSYNC != 0 { // O_SYNC includes it
-		return len(data), disk.sync(f.inode)
+	if flags&syscall.O_DSYNC != 0 { // O_SYNC includes it
+		return len(data), disk.sync(f.inode, flush{start: at, end: at + int64(len(data)), dataOnly: flags&syscall.O_SYNC != syscall.O_SYNC})
 	}
 	return len(data), 0
 }
 
 func (c *call) resize(f *openFile) syscall.Errno {
-	if !f.writable() {
+	switch {
+	case !f.writable() && c.trap == unix.SYS_FALLOCATE:
+		return syscall.EBADF
+	case !f.writable():
 		return syscall.EINVAL
 	}
 	c.kernel.observer.Acts(c.host)
@@ -176,12 +228,15 @@ func (c *call) resize(f *openFile) syscall.Errno {
 }
 
 // list fills a buffer with records of the kind that getdents64 gives.
-func (f *openFile) list(buffer []byte) (n int, err syscall.Errno) {
+// The seed decides the order, since no file system promises one.
+func (f *openFile) list(buffer []byte, seed uint64) (n int, err syscall.Errno) {
 	if !f.inode.is(syscall.S_IFDIR) {
 		return 0, syscall.ENOTDIR
 	}
 	if f.unlisted == nil {
-		f.unlisted = append([]string{".", ".."}, slices.Sorted(maps.Keys(f.inode.entries))...)
+		bases := slices.Sorted(maps.Keys(f.inode.entries))
+		rand.New(rand.NewPCG(seed, f.inode.number)).Shuffle(len(bases), reflect.Swapper(bases))
+		f.unlisted = append([]string{".", ".."}, bases...)
 	}
 	for ; len(f.unlisted) > 0; f.unlisted = f.unlisted[1:] {
 		const typeAt, nameAt = 18, 19
@@ -201,50 +256,4 @@ func (f *openFile) list(buffer []byte) (n int, err syscall.Errno) {
 		}
 	}
 	return n, 0
-}
-
-// A mapping is a part of a file that is in a process's memory.
-type mapping struct {
-	inode  *inode
-	length uintptr
-}
-
-// onMemory handles the calls on mapped files, and refuses copies that would bypass the disk.
-func (c *call) onMemory() (int, syscall.Errno) {
-	disk := c.host.Disk
-	switch c.trap {
-	case unix.SYS_COPY_FILE_RANGE, unix.SYS_SENDFILE, unix.SYS_SPLICE:
-		return 0, syscall.EINVAL
-	case unix.SYS_MMAP:
-		d := c.kernel.descriptors[c.int32(4)]
-		if d == nil || d.file == nil {
-			break
-		}
-		if c.int32(2)&syscall.PROT_WRITE != 0 && c.int32(3)&syscall.MAP_SHARED != 0 {
-			d.file.inode.watchPages()
-		}
-		a := &c.args
-		address, _, err := syscall.Syscall6(c.trap, a[0], a[1], a[2], a[3], a[4], a[5])
-		if err == 0 {
-			disk.mappings[address] = mapping{d.file.inode, a[1]}
-		}
-		return int(address), err
-	case unix.SYS_MUNMAP:
-		delete(disk.mappings, c.args[0])
-	case unix.SYS_MSYNC:
-		for start, m := range disk.mappings {
-			if start <= c.args[0] && c.args[0] < start+m.length && c.int32(2)&syscall.MS_SYNC != 0 {
-				return 0, disk.sync(m.inode)
-			}
-		}
-	}
-	return 0, pass
-}
-
-// unmapAll also lets go of the locks that the mappings kept alive.
-func (d *Disk) unmapAll() {
-	for start, m := range d.mappings {
-		_, _, _ = syscall.Syscall(unix.SYS_MUNMAP, start, m.length, 0)
-	}
-	clear(d.mappings)
 }

@@ -5,7 +5,6 @@ package kernel
 import (
 	"strings"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,13 +18,17 @@ func (c *call) onPath() (int, syscall.Errno) {
 	case unix.SYS_OPENAT:
 		return c.open()
 	case sysFstatat:
-		return c.onInode(c.int32(3)&unix.AT_SYMLINK_NOFOLLOW == 0, func(n *inode) { n.stat(pointer[syscall.Stat_t](c, 2)) })
-	case unix.SYS_FACCESSAT, unix.SYS_FACCESSAT2, unix.SYS_FCHOWNAT:
+		return c.onInode(c.int32(3)&unix.AT_SYMLINK_NOFOLLOW == 0, func(n *inode) { c.stat(n, pointer[syscall.Stat_t](c, 2)) })
+	case unix.SYS_STATX:
+		return c.onInode(c.int32(2)&unix.AT_SYMLINK_NOFOLLOW == 0, func(n *inode) { c.statx(n, pointer[unix.Statx_t](c, 4)) })
+	case unix.SYS_FACCESSAT, unix.SYS_FACCESSAT2:
 		return c.onInode(true, func(*inode) {})
+	case unix.SYS_FCHOWNAT:
+		return c.onInode(c.int32(4)&unix.AT_SYMLINK_NOFOLLOW == 0, func(*inode) {})
 	case unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2:
 		return c.onInode(true, func(n *inode) { n.chmod(c.int(2)) })
 	case unix.SYS_UTIMENSAT:
-		return c.onInode(true, func(n *inode) { n.touch(pointer[[2]syscall.Timespec](c, 2)) })
+		return c.onInode(c.int32(3)&unix.AT_SYMLINK_NOFOLLOW == 0, func(n *inode) { n.touch(pointer[[2]syscall.Timespec](c, 2)) })
 	case unix.SYS_READLINKAT:
 		return c.readLink()
 	case unix.SYS_MKDIRAT:
@@ -42,8 +45,13 @@ func (c *call) onPath() (int, syscall.Errno) {
 		return 0, c.remove()
 	case unix.SYS_RENAMEAT, unix.SYS_RENAMEAT2:
 		return 0, c.rename()
-	case unix.SYS_TRUNCATE, unix.SYS_STATFS:
+	case unix.SYS_TRUNCATE, unix.SYS_STATFS, unix.SYS_GETXATTR, unix.SYS_LGETXATTR, unix.SYS_SETXATTR, unix.SYS_LSETXATTR,
+		unix.SYS_LISTXATTR, unix.SYS_LLISTXATTR, unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR:
 		return 0, c.onAbsolutePath()
+	case unix.SYS_OPENAT2, unix.SYS_COPY_FILE_RANGE, unix.SYS_SENDFILE:
+		return 0, syscall.ENOSYS // they would bypass the disk, and callers are prepared for a Linux without them
+	case unix.SYS_SPLICE:
+		return 0, syscall.EINVAL
 	case unix.SYS_SYNC:
 		c.host.Disk.syncAll()
 		return 0, 0
@@ -102,6 +110,8 @@ func (c *call) onAbsolutePath() syscall.Errno {
 	case c.trap == unix.SYS_STATFS:
 		c.host.Disk.stat(pointer[syscall.Statfs_t](c, 2))
 		return 0
+	case c.trap != unix.SYS_TRUNCATE: // a disk has no extended attributes
+		return syscall.EOPNOTSUPP
 	case n.is(syscall.S_IFDIR):
 		return syscall.EISDIR
 	}
@@ -131,8 +141,14 @@ func (d *Disk) create(at name, n *inode) syscall.Errno {
 	switch {
 	case at.lookUp() != nil:
 		return syscall.EEXIST
+	case at.folder.removed():
+		return syscall.ENOENT
 	case d.Full > 0:
 		return syscall.ENOSPC
+	}
+	if n.links == 0 {
+		d.reclaim()
+		d.files = append(d.files, n)
 	}
 	d.relink("the creation of "+at.String(), link{at, n})
 	return 0
@@ -156,14 +172,14 @@ func (c *call) link() syscall.Errno {
 }
 
 func (c *call) remove() syscall.Errno {
-	at, n, err := c.existing(false)
+	at, _, err := c.existing(false)
 	if err != 0 {
 		return err
 	}
 	if err := at.replaceable(c.int32(2)&unix.AT_REMOVEDIR != 0); err != 0 {
 		return err
 	}
-	c.host.Disk.relink("the removal of "+n.path, link{at, nil})
+	c.host.Disk.relink("the removal of "+at.String(), link{at, nil})
 	return 0
 }
 
@@ -193,15 +209,21 @@ func (c *call) rename() syscall.Errno {
 	case toErr != 0:
 		return toErr
 	}
-	n, old := from.inode(), to.lookUp()
+	n, old, flags := from.inode(), to.lookUp(), 0
+	if c.trap == unix.SYS_RENAMEAT2 {
+		flags = c.int32(4)
+	}
 	switch {
-	case n == nil:
+	case n == nil, to.folder.removed(), flags == unix.RENAME_EXCHANGE && to.inode() == nil:
 		return syscall.ENOENT
-	case c.trap == unix.SYS_RENAMEAT2 && c.int32(4)&^unix.RENAME_NOREPLACE != 0, n.holds(to.folder):
-		return syscall.EINVAL
-	case c.trap == unix.SYS_RENAMEAT2 && c.int32(4) != 0 && old != nil:
+	case flags == unix.RENAME_NOREPLACE && old != nil:
 		return syscall.EEXIST
+	case flags > unix.RENAME_EXCHANGE, n.holds(to.folder), flags == unix.RENAME_EXCHANGE && old.holds(from.folder):
+		return syscall.EINVAL
 	case n == old:
+		return 0
+	case flags == unix.RENAME_EXCHANGE:
+		c.host.Disk.relink("the exchange of "+from.String()+" and "+to.String(), link{from, old}, link{to, n})
 		return 0
 	case old != nil && old.holds(from.folder):
 		return syscall.ENOTEMPTY
@@ -220,35 +242,4 @@ func (n *inode) holds(folder *inode) bool {
 	return folder == n
 }
 
-func (n *inode) chmod(mode int) { n.mode = n.mode&syscall.S_IFMT | uint32(mode)&0o7777 }
-
-func (n *inode) touch(times *[2]syscall.Timespec) {
-	switch {
-	case times == nil || times[1].Nsec == unix.UTIME_NOW:
-		n.modified = time.Now()
-	case times[1].Nsec != unix.UTIME_OMIT:
-		n.modified = time.Unix(times[1].Unix())
-	}
-}
-
-// stat gives nothing that depends on the real machine, but for the owner.
-func (n *inode) stat(s *syscall.Stat_t) {
-	at := syscall.NsecToTimespec(n.modified.UnixNano())
-	*s = syscall.Stat_t{
-		Dev: 1, Ino: n.number, Mode: n.mode, Uid: uint32(syscall.Getuid()), Gid: uint32(syscall.Getgid()),
-		Size: n.size(), Blksize: pageSize, Atim: at, Mtim: at, Ctim: at,
-	}
-	s.Blocks = (s.Size + sectorSize - 1) / sectorSize
-	for range n.links { // the field's type depends on the processor
-		s.Nlink++
-	}
-}
-
-func (d *Disk) stat(s *syscall.Statfs_t) {
-	const pages = 64 << 30 / pageSize
-	*s = syscall.Statfs_t{Type: unix.EXT4_SUPER_MAGIC, Bsize: pageSize, Frsize: pageSize, Blocks: pages, Files: pages, Ffree: pages, Namelen: syscall.NAME_MAX}
-	if d.Full == 0 {
-		s.Bfree = pages
-		s.Bavail = pages
-	}
-}
+func (n *inode) removed() bool { return n.links == 0 && n.parent != n }

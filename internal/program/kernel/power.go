@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/roamcheck/roamcheck/internal/plumbing/plain"
+	"github.com/roamcheck/roamcheck/internal/program/seeded"
 )
 
 // A fate says which of a list of unsynced changes outlive a loss of power.
@@ -33,14 +34,19 @@ func (d *Disk) losePower(pick uint64) {
 	}
 	d.recoverNames(rng, draw())
 	d.root.walk(func(l link) {
+		d.notePages(l.to, fsync.start, fsync.end)
 		if lost := l.to.recoverData(rng, draw()); lost != "" {
-			d.host.kernel.observer.Did(d.host, "loses "+lost+" of "+l.to.path)
+			d.host.kernel.observer.Did(d.host, "loses "+lost+" of "+l.String())
 		}
 	})
 }
 
-// recoverNames keeps, for each name, the changes up to some moment.
+// recoverNames keeps, for each name, the changes up to some moment. With a journal that is one moment for all.
 func (d *Disk) recoverNames(rng *rand.Rand, f fate) {
+	if d.Journaled {
+		d.commit(func(r relinking) bool { return seeded.Runtime.Now()-r.at > int64(commitInterval) })
+		f = min(f, keepFirst)
+	}
 	cut, stale := rng.IntN(len(d.unsynced)+1), map[name]bool{}
 	for i, r := range d.unsynced {
 		kept := f == keepAll || f == keepFirst && i < cut || f == keepSome && rng.IntN(3) > 0
@@ -59,12 +65,7 @@ func (d *Disk) recoverNames(rng *rand.Rand, f fate) {
 		l.to.entries = maps.Clone(l.to.durable)
 		l.to.links = 0
 	})
-	d.root.walk(func(l link) {
-		l.adopt()
-		if Mount+"/"+l.to.path == d.Dir() && l.folder == d.root {
-			l.to.path = ""
-		}
-	})
+	d.root.walk(link.adopt)
 }
 
 // recoverData undoes the unsynced changes, and does some of them again. It says what was lost, if anything.
@@ -72,7 +73,7 @@ func (d *Disk) recoverNames(rng *rand.Rand, f fate) {
 // A disk writes a sector whole, so each sector keeps its changes up to some
 // moment. Only the end of the file can fall anywhere in a write.
 func (n *inode) recoverData(rng *rand.Rand, f fate) (lost string) {
-	changes := append(n.changes, n.comparePages()...) //nolint:gocritic // n.changes is dropped
+	changes := n.changes
 	n.changes = nil
 	n.pages = nil
 	for _, c := range slices.Backward(changes) {
