@@ -10,18 +10,18 @@ import (
 )
 
 // A func value points to a closure: the address of its code, and then what it has captured.
-// Nothing describes that part. But a declared function captures nothing, and the method
-// value of a pointer captures just the pointer, so those two can be part of a state.
+// Nothing describes that part. But a declared function captures nothing, as do many literals, and
+// the method value of a pointer captures just the pointer. So those can be part of a state.
 type methodClosure struct {
 	code     uintptr
 	receiver unsafe.Pointer
 }
 
-// code is what the name of a function says about it.
+// code is what is known of all the func values that have one function's code.
 type code struct {
-	tag      uint64 // stands for it in an encoding
-	declared bool
-	receiver string // the name of T, if it is a method value of a *T
+	tag       uint64 // stands for it in an encoding
+	stateless bool   // the tag says all
+	receiver  string // the name of T, if it is a method value of a *T
 }
 
 var (
@@ -36,11 +36,12 @@ func codeOf(closure unsafe.Pointer) *code {
 		return known.(*code)
 	}
 	name := runtime.FuncForPC(pc).Name()
-	c := &code{tag: tagFor(name, pc), declared: !closureName.MatchString(name)}
+	// The compiler lays out the closure of a literal that captures nothing among the program's constants.
+	c := &code{tag: tagFor(name, pc), stateless: !closureName.MatchString(name) || isStatic(closure)}
 	if match := methodName.FindStringSubmatch(name); match != nil {
 		c.receiver = match[2]
 		if match[1] == "testing" || slices.Contains(loggingPackages, match[1]) {
-			c = &code{tag: c.tag, declared: true} // t.Logf is no more state than t is
+			c = &code{tag: c.tag, stateless: true} // t.Logf is no more state than t is
 		}
 	}
 	codes.Store(pc, c)
@@ -62,13 +63,13 @@ func (e *Encoder) function(p *plan, addr unsafe.Pointer) {
 	c := codeOf(closure)
 	e.tag(c.tag)
 	switch {
-	case c.declared:
+	case c.stateless:
 	case e.ByAddress && e.leftOutDepth > 0:
 		e.Number(int(uintptr(closure)))
 	case c.receiver != "":
 		e.methods = append(e.methods, method{p, (*methodClosure)(closure)})
 	default:
-		e.refuse(p, closure, "a func literal or other closure")
+		e.refuse(p, closure, "a func that captures variables")
 	}
 }
 

@@ -67,7 +67,7 @@ func (r *Refusal) Error() string {
 	if len(fields) == 0 {
 		return text
 	}
-	return fmt.Sprintf("%s; if a field never affects behaviour, tag it with `roamcheck:\"-\"`, or leave it out with Omit(%s)", text, strings.Join(fields, ", "))
+	return fmt.Sprintf("%s; if a field never changes or never affects behaviour, tag it with `roamcheck:\"-\"`, or leave it out with Omit(%s)", text, strings.Join(fields, ", "))
 }
 
 // A refusedValue is something with no canonical form that an encoder has met.

@@ -145,6 +145,9 @@ var constantKinds = []kind{
 	oneOf("declared funcs", func() [operations]func(string) string {
 		return [...]func(string) string{strings.ToUpper, strings.ToLower, strings.TrimSpace}
 	}, func(last, _ func(string) string) any { return last(" aB") }),
+	oneOf("func literals", func() [operations]func(int) int {
+		return [...]func(int) int{func(n int) int { return n + 1 }, func(n int) int { return -n }, func(n int) int { return n * n }}
+	}, func(last, _ func(int) int) any { return last(3) }),
 }
 
 var memoryKinds = []kind{
