@@ -1,9 +1,16 @@
 GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
-.PHONY: test race compatibility browser verify lint lint-scripts deep raft programs programs-long mutants traces crosscheck bench pictures slurm dist
+.PHONY: test catalogue newer-go race compatibility browser verify lint lint-scripts deep raft programs programs-long mutants traces crosscheck bench pictures slurm dist
 
 test: ## the quick tests
 	go test ./...
+
+catalogue: ## the searches of the catalogue that are too long for make test, but take under a minute
+	go test -tags deep -run 'DeepFurther|DeepLasso' ./impl/...
+
+NEWER_GO = go1.27.3
+newer-go: ## the quick tests, on the newest Go that is supported
+	GOTOOLCHAIN=$(NEWER_GO) go test ./...
 
 race: ## the tests of what workers share, under the race detector
 	go test -race $(addprefix ./internal/engine/,memo parallel sharded stateset steps watchdog) ./bench/shapes ./examples/lockserver
@@ -35,7 +42,7 @@ browser: ## the slower tests of the viewer and the explorer; needs chromium and 
 	go test -tags browser -run Browser -count 1 -p 1 ./traces ./examples/lockserver
 
 traces: ## rewrite the stored counterexamples and the pinned state counts
-	go test ./impl -run TestCatalogue -update
+	go test -tags deep ./impl -run 'TestCatalogue|DeepFurther' -update
 
 crosscheck: ## compare verdicts and state counts with SPIN's; needs spin and gcc
 	go test -tags crosscheck -count 1 -timeout 0 -v ./crosscheck
@@ -79,12 +86,10 @@ raft: ## check etcd's raft, whose two versions are modules of their own
 	go test -C examples/raft/v3.6.0 -tags raft36 .
 
 PROGRAMS = retry hashicorp-raft memberlist bbolt nats
-NEWER_GO = go1.27.3
 programs: ## check the examples of programs, programs under -race, and programs on the newer Go; needs Linux
 	for m in $(PROGRAMS); do go test -C examples/$$m ./... || exit; done
 	go test -tags deep -run Deep ./program
 	go test -race -run Race ./program
-	GOTOOLCHAIN=$(NEWER_GO) go test ./program
 	GOTOOLCHAIN=$(NEWER_GO) go test -C examples/hashicorp-raft -run RunsRepeat .
 
 programs-long: ## measure all that docs/program-examples.md states, in about an hour

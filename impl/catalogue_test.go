@@ -3,7 +3,6 @@ package impl_test
 import (
 	"flag"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -12,7 +11,6 @@ import (
 	"github.com/roamcheck/roamcheck"
 	"github.com/roamcheck/roamcheck/impl"
 	"github.com/roamcheck/roamcheck/internal/plumbing/plain"
-	"github.com/roamcheck/roamcheck/results"
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
 	"github.com/roamcheck/roamcheck/traces/replay"
@@ -24,36 +22,16 @@ func storedPath(m spec.Model) string {
 	return filepath.Join("..", "traces", "counterexamples", plain.FileName(m.Name)+".json")
 }
 
-// checkBoundsAreReached requires, for each formula of a bound, a search in which some run comes up to a limit above 0.
-func checkBoundsAreReached(t *testing.T, searches []*results.Result) {
-	t.Helper()
-	reached := map[string]bool{}
-	for _, r := range searches {
-		for _, f := range r.Properties {
-			if f.Limit != nil && *f.Limit > 0 {
-				bound := f.Name + ", " + f.Formula
-				reached[bound] = reached[bound] || f.Tight()
-			}
-		}
-	}
-	for bound, tight := range reached {
-		if !tight {
-			t.Errorf("no search reaches %s", bound)
-		}
-	}
-}
-
 func TestCatalogue(t *testing.T) {
 	for _, m := range impl.Catalogue() {
 		t.Run(m.Name, func(t *testing.T) {
 			if m.Breaks == "" {
-				searches := slices.DeleteFunc(roamcheck.Verify(t, m, roamcheck.Runs(30)), func(r *results.Result) bool { return r.Mode != results.ModeCheck })
-				checkPinned(t, m, searches...)
-				checkBoundsAreReached(t, searches)
+				m.Searches = nil // those take as long as all else here, and are in TestDeepFurtherSearches
+				checkPinned(t, "pinned", m, counts(roamcheck.Verify(t, m, roamcheck.Runs(30))[0]))
 				return
 			}
 			result := roamcheck.Check(t, m, roamcheck.Only(m.Breaks))
-			checkPinned(t, m, result)
+			checkPinned(t, "pinned", m, counts(result))
 			shortest := result.Finding(m.Breaks).Trace
 			if t.Failed() {
 				return

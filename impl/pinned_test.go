@@ -14,22 +14,22 @@ import (
 	"github.com/roamcheck/roamcheck/spec"
 )
 
-// checkPinned compares each verdict of the searches, and the number of states behind it, with
-// the stored ones. A change in the semantics then shows as a changed number.
-func checkPinned(t *testing.T, m spec.Model, searches ...*checker.Result) {
-	t.Helper()
-	var found strings.Builder
-	for i, result := range searches {
-		if i > 0 {
-			fmt.Fprintf(&found, "\n%s\n", strings.Join(result.Settings(), " "))
-		}
-		for _, f := range result.Properties {
-			fmt.Fprintf(&found, "%s %s %d\n", f.Name, f.Verdict, f.States)
-		}
+// counts lists each verdict of a search, with the number of states behind it.
+func counts(r *checker.Result) string {
+	var text strings.Builder
+	for _, f := range r.Properties {
+		fmt.Fprintf(&text, "%s %s %d\n", f.Name, f.Verdict, f.States)
 	}
-	path := filepath.Join("testdata", "pinned", plain.FileName(m.Name)+".txt")
+	return text.String()
+}
+
+// checkPinned compares counts with those stored for a model in a folder of testdata.
+// A change in the semantics then shows as a changed number.
+func checkPinned(t *testing.T, folder string, m spec.Model, found string) {
+	t.Helper()
+	path := filepath.Join("testdata", folder, plain.FileName(m.Name)+".txt")
 	if *update {
-		if err := os.WriteFile(path, []byte(found.String()), 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(found), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -37,7 +37,7 @@ func checkPinned(t *testing.T, m spec.Model, searches ...*checker.Result) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(string(pinned), found.String()); diff != "" {
+	if diff := cmp.Diff(string(pinned), found); diff != "" {
 		t.Errorf("a verdict or a state count has changed; if that is meant, run make traces (-pinned +found):\n%s", diff)
 	}
 }

@@ -67,3 +67,14 @@ func TestDeepFiftyMembers(t *testing.T) {
 		t.Run(model.Name, func(t *testing.T) { fuzzWithEveryFault(t, model, set("hosts=50", roamcheck.Runs(20))...) })
 	}
 }
+
+func TestDeepLassoOfEndlessReplays(t *testing.T) {
+	const settings = "tries=2 start=empty requests=0 failing=primaries stranger=absent"
+	roamcheck.Check(t, NameServer, set(settings)...)
+	refute(t, modelOf(design{endlessReplays: true}), "directory-convergence", settings)
+}
+
+func TestDeepLassoOfAMemberThatStaysOff(t *testing.T) {
+	spoilt := design{member: func(m *member) spec.Node { return &staysOff{m} }}
+	refute(t, modelOf(spoilt), "directory-convergence", "node-failures=0 false-alarms=1")
+}

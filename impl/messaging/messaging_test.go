@@ -85,12 +85,6 @@ func TestMailIsLostIfBothServersMayCrash(t *testing.T) {
 	}
 }
 
-func TestEndlessReplaysPreventFailOver(t *testing.T) {
-	const settings = "tries=2 start=empty requests=0 failing=primaries stranger=absent"
-	roamcheck.Check(t, NameServer, set(settings)...)
-	refute(t, modelOf(design{endlessReplays: true}), "directory-convergence", settings)
-}
-
 func TestOtherSettings(t *testing.T) {
 	for _, settings := range []string{
 		"node-failures=0 start=empty multicast=on",
@@ -136,9 +130,6 @@ func TestMutantsAreCaughtWhereTheProofsAreMade(t *testing.T) {
 		"pushes only once": {design{
 			server: func(_ spec.Context, s *server) spec.Node { return &pushAtStartUp{s} },
 		}, "eventual-delivery", "node-failures=0"},
-		"stays off": {design{
-			member: func(m *member) spec.Node { return &staysOff{m} },
-		}, "directory-convergence", "node-failures=0 false-alarms=1"},
 		"any order": {design{
 			member: func(m *member) spec.Node { return &anyOrder{m} },
 		}, "linearizable", "node-failures=0 requests=2"},
