@@ -136,7 +136,7 @@ func (d *director) Suffers(h *kernel.Host, m kernel.Mishap) bool {
 // mayStall holds up the calling goroutine if a stall is due at this place in the code.
 func (d *director) mayStall(n *node, site uint32) {
 	f := d.trigger(n.host, func(f *fault) bool {
-		if !f.Kind.InCode() || f.sites[site] {
+		if !f.Kind.InCode() || f.sites[site] || f.Site != 0 && f.Site != site {
 			return false
 		}
 		if f.sites == nil {
@@ -148,9 +148,10 @@ func (d *director) mayStall(n *node, site uint32) {
 	if f == nil {
 		return
 	}
+	f.Site = site
 	f.place = " " + placeOf(callerStack())
 	if f.Kind == plan.Freeze {
-		d.strikeHere(f)
+		d.freezeHere(f)
 		return
 	}
 	if !d.admit(f, "has a goroutine stall"+f.place) {
@@ -176,7 +177,7 @@ func (d *director) admit(f *fault, text string) bool {
 	if d.healed || charged && d.world.Spent().Has(kind) || !d.allows(f.node, label) {
 		return false
 	}
-	d.report.Struck = append(d.report.Struck, wire.Strike{Index: f.index, Node: f.Node, Peer: f.Peer, At: d.now()})
+	d.report.Struck = append(d.report.Struck, wire.Strike{Index: f.index, At: d.now(), Site: f.Site})
 	d.write(wire.Line{Kind: kind, Node: f.Node, Peer: f.Peer, What: string(f.Kind), Note: step.Did, Text: text})
 	if f.Kind == plan.Crash || kind == step.Pause && f.Kind != plan.Stall { // clients and properties see these
 		d.step(f.node, label)

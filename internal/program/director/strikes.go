@@ -82,6 +82,13 @@ func (d *director) pause(f *fault) {
 	})
 }
 
+// freezeHere pauses the caller's node. The caller is the last to go on afterwards,
+// so that it acts on what it knew before the pause, after the others have caught up.
+func (d *director) freezeHere(f *fault) {
+	d.strikeHere(f)
+	time.Sleep(d.usageOf(seeded.Runtime.Process()).unsettledUntil - d.now())
+}
+
 // reset falls back on another peer if there is no connection with the one that was planned.
 func (d *director) reset(f *fault) {
 	for _, peer := range append([]*node{f.peer}, d.nodes...) {

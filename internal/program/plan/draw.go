@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/roamcheck/roamcheck/internal/engine/semantics"
-	"github.com/roamcheck/roamcheck/spec/step"
 )
 
 const (
@@ -17,22 +16,6 @@ const (
 	// mostCalls is for one client, and mostFaults for one kind of fault.
 	mostCalls, mostFaults = 200, 24
 )
-
-// Step returns the kind of step that a fault is, and whether the budget of that kind pays for it.
-func (k Kind) Step() (kind step.Kind, charged bool) {
-	for kind, ways := range shared {
-		if slices.Contains(ways, k) {
-			return step.Kind(kind), true
-		}
-	}
-	switch k {
-	case Kill:
-		return step.NodeFail, false
-	case Skew:
-		return step.Skew, false
-	}
-	return step.DiskFail, false
-}
 
 // Draw returns the plan of a numbered run. Each run draws its own settings too,
 // and leaves some kinds of fault out, since a mix that suits one bug hides another.
@@ -51,6 +34,10 @@ type drawer struct {
 	sys     *semantics.System
 	budgets []semantics.Budget
 	plan    Plan
+	// aim is the chance that a fault strikes the busiest node.
+	aim float64
+	// turn is the time that each fault has to itself, or 0 if faults come at any time.
+	turn time.Duration
 }
 
 func oneOf[T any](d *drawer, values ...T) T { return values[d.IntN(len(values))] }
@@ -126,145 +113,4 @@ func (d *drawer) calls(most int) {
 			d.plan.Calls = append(d.plan.Calls, Call{name, d.plan.Length, uint8(d.Uint32())})
 		}
 	}
-}
-
-// A source is one budget's kinds of fault, with the nodes that they can strike.
-type source struct {
-	kinds []Kind
-	nodes []string
-	left  int
-}
-
-func (d *drawer) sources() (sources []*source) {
-	programs := d.sys.Programs
-	for kind, ways := range shared {
-		nodes := d.names(func(p semantics.Program) bool { return p.Faults.Has(step.Kind(kind)) })
-		if len(ways) > 0 && len(nodes) > 0 {
-			sources = append(sources, &source{ways, nodes, d.room(step.Kind(kind))})
-		}
-	}
-	for _, extra := range programs.Extras {
-		nodes := d.names(func(p semantics.Program) bool {
-			return len(extra.Automata) == 0 || slices.Contains(extra.Automata, p.Automaton)
-		})
-		if extra.Count != 0 {
-			sources = append(sources, &source{[]Kind{Kind(extra.Kind)}, nodes, int(min(uint(extra.Count), mostFaults))})
-		}
-	}
-	if programs.Skew > 0 {
-		sources = append(sources, &source{[]Kind{Skew}, d.everyone(), min(2*len(programs.Nodes), mostFaults)})
-	}
-	return sources
-}
-
-func (d *drawer) everyone() []string { return d.names(func(semantics.Program) bool { return true }) }
-
-// room returns how many more steps of a kind the budgets allow.
-func (d *drawer) room(kind step.Kind) int {
-	left := mostFaults
-	for _, b := range d.budgets {
-		if b.Kinds.Has(kind) {
-			left = min(left, b.Count)
-		}
-	}
-	return left
-}
-
-func (d *drawer) faults() {
-	all, leftOut := d.sources(), oneOf(d, 0.15, 0.5)
-	sources := slices.DeleteFunc(slices.Clone(all), func(s *source) bool { return s.left == 0 || d.Float64() < leftOut })
-	if len(sources) == 0 && d.oneIn(2) {
-		sources = all
-	}
-	for _, s := range sources {
-		if s.left > 0 && d.oneIn(3) || s.left == mostFaults && d.oneIn(2) {
-			s.left = d.count(s.left)
-		}
-		if len(s.kinds) > 1 && d.oneIn(3) {
-			s.kinds = []Kind{oneOf(d, s.kinds...)}
-		}
-	}
-	for len(sources) > 0 {
-		i := d.IntN(len(sources))
-		if !d.addFrom(sources[i]) {
-			sources = slices.Delete(sources, i, i+1)
-		}
-	}
-}
-
-// addFrom adds a fault, and reports whether there was room for it.
-func (d *drawer) addFrom(s *source) bool {
-	f := d.fault(oneOf(d, s.kinds...), s.nodes)
-	if f.Kind != Crash || !d.oneIn(4) {
-		return d.add(s, f)
-	}
-	// The power fails for as many nodes as the budget allows.
-	f.After = 0
-	f.Busiest = false
-	for _, i := range d.Perm(len(s.nodes)) {
-		f.Node = s.nodes[i]
-		f.Pick = d.Uint32()
-		if !d.add(s, f) {
-			return false
-		}
-	}
-	return true
-}
-
-func (d *drawer) add(s *source, f Fault) bool {
-	kind, charged := f.Kind.Step()
-	if s.left == 0 || charged && d.room(kind) == 0 {
-		return false
-	}
-	s.left--
-	for i, b := range d.budgets {
-		if charged && b.Kinds.Has(kind) {
-			d.budgets[i].Count--
-		}
-	}
-	d.plan.Faults = append(d.plan.Faults, f)
-	return true
-}
-
-func (d *drawer) fault(kind Kind, nodes []string) Fault {
-	length := d.plan.Length
-	f := Fault{Kind: kind, Node: oneOf(d, nodes...), At: d.moment(), For: d.span(length/50, length/2), Pick: d.Uint32()}
-	f.Busiest = len(nodes) == len(d.sys.Programs.Nodes) && d.oneIn(3)
-	if d.oneIn(4) {
-		f.For = d.span(length/10_000+time.Microsecond, length/50)
-	}
-	switch {
-	case len(d.plan.Faults) > 0 && d.oneIn(3): // during another fault or just after it, and often at the same node
-		other := oneOf(d, d.plan.Faults...)
-		f.At = other.At + oneOf(d, 0, other.For, time.Duration(d.Int64N(2*int64(other.For)+1)))
-		if slices.Contains(nodes, other.Node) && d.oneIn(2) {
-			f.Node = other.Node
-			f.Busiest = f.Busiest && other.Busiest
-		}
-	case len(d.plan.Calls) > 0 && d.oneIn(2): // while a call is open
-		f.At = oneOf(d, d.plan.Calls...).At
-	case d.oneIn(8) || kind == Skew && d.oneIn(2):
-		f.At = 0
-	}
-	f.At %= length
-	switch {
-	case kind.InCode():
-		f.After = 1 + d.IntN(oneOf(d, 8, 32, 64, 128))
-	case kind.NeedsOperation():
-		f.After = d.count(8)
-	case kind != Skew && !d.oneIn(3):
-		f.After = d.count(oneOf(d, 4, 32))
-	}
-	if kind.needsPeer() {
-		f.Peer = d.peerOf(f.Node)
-	}
-	return f
-}
-
-func (d *drawer) peerOf(node string) string {
-	others := slices.DeleteFunc(d.everyone(), func(name string) bool { return name == node })
-	if len(others) == 0 {
-		return node
-	}
-	return oneOf(d, others...)
 }

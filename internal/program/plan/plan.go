@@ -52,8 +52,10 @@ type Fault struct {
 	At      time.Duration `json:"at"`
 	// After, if positive, makes it wait from At for that many of the node's
 	// operations: those that it applies to, or else all with an outside effect.
-	After int           `json:"after,omitempty"`
-	For   time.Duration `json:"for,omitempty"`
+	After int `json:"after,omitempty"`
+	// Site, if not 0, is the only place in the code that a stall or a freeze counts.
+	Site uint32        `json:"site,omitempty"`
+	For  time.Duration `json:"for,omitempty"`
 	// Pick decides what else there is to decide, such as what a crash loses.
 	Pick uint32 `json:"pick,omitempty"`
 }
@@ -96,6 +98,22 @@ var shared = [step.NumKinds][]Kind{
 	step.Duplicate:  {Duplicate},
 	step.Move:       {Move},
 	step.Disconnect: {Disconnect},
+}
+
+// Step returns the kind of step that a fault is, and whether the budget of that kind pays for it.
+func (k Kind) Step() (kind step.Kind, charged bool) {
+	for kind, ways := range shared {
+		if slices.Contains(ways, k) {
+			return step.Kind(kind), true
+		}
+	}
+	switch k {
+	case Kill:
+		return step.NodeFail, false
+	case Skew:
+		return step.Skew, false
+	}
+	return step.DiskFail, false
 }
 
 // longest keeps every sum of times far from overflow.

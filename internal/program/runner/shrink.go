@@ -41,7 +41,7 @@ func Shrink(ctx context.Context, model spec.Model, failed *Run) *Run {
 		do      func()
 		percent int64
 	}{
-		{s.cutEnd, 2}, {s.dropFaults, 30}, {s.pinFaults, 3}, {s.cutStart, 5}, {s.dropCalls, 22}, {s.lowerSizes, 8},
+		{s.cutEnd, 2}, {s.pinSites, 1}, {s.dropFaults, 30}, {s.pinFaults, 3}, {s.cutStart, 5}, {s.dropCalls, 21}, {s.lowerSizes, 8},
 		{s.dropFaults, 8}, {s.pinFaults, 2}, {s.cutEnd, 2}, {s.cutStart, 4}, {s.dropCalls, 8}, {s.simplify, 6},
 	} {
 		s.left = max(s.left, 0) + total*pass.percent/100
@@ -102,6 +102,22 @@ func (s *shrinker) keepStruck() {
 		for i, f := range s.best.Plan.Faults {
 			if slices.ContainsFunc(s.best.Struck, func(struck wire.Strike) bool { return struck.Index == i }) {
 				p.Faults = append(p.Faults, f)
+			}
+		}
+	})
+}
+
+// pinSites ties each stall and freeze to the place in the code at which it struck,
+// so that it strikes there again when a smaller plan has changed the schedule.
+func (s *shrinker) pinSites() {
+	if !slices.ContainsFunc(s.best.Struck, func(struck wire.Strike) bool { return struck.Site != 0 }) {
+		return
+	}
+	s.change(1, func(p *plan.Plan) {
+		for _, struck := range s.best.Struck {
+			if struck.Site != 0 {
+				p.Faults[struck.Index].Site = struck.Site
+				p.Faults[struck.Index].After = 1
 			}
 		}
 	})

@@ -89,9 +89,10 @@ type Report struct {
 
 // A Strike says when a fault of the plan took effect, and where.
 type Strike struct {
-	Index      int
-	Node, Peer string
-	At         time.Duration
+	Index int
+	At    time.Duration
+	// Site is the place in the code, for a fault that strikes at one.
+	Site uint32
 }
 
 // A Failure is a violation that ended a run.
