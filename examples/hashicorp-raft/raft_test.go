@@ -5,16 +5,17 @@ package register
 import (
 	"flag"
 	"fmt"
-	"maps"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/roamcheck/roamcheck"
 	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/fuzz"
 	"github.com/roamcheck/roamcheck/internal/testkit/repeat"
+	"github.com/roamcheck/roamcheck/results"
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
 )
@@ -23,81 +24,143 @@ var keep = flag.String("keep", "", "save the traces of the known bugs in this `f
 
 func TestRunsRepeat(t *testing.T) { repeat.Twice(t, Model, nil, repeat.Size(10, 1000)) }
 
-// A bug is looked for under the whole workload. Only the features and the faults
-// behind the other bugs are off, or those would end the campaign first.
+// A bug is one of the library's issues. It is looked for under all the faults and the whole workload.
 type bug struct {
-	name, property string
-	feature        string
-	others         spec.Settings
-	// cause matches what the whole story must show.
-	cause string
-	// runs is about how many it takes to find.
-	runs int
+	issue, property string
+	// feature is what the bug needs. The rivals are turned off, since their bugs would end the campaign first.
+	feature string
+	rivals  []string
+	// hasCause reports whether a trace shows what the issue reports.
+	hasCause func(*traces.Trace) bool
+	// absentIn is ten times the runs that it takes to find the bug, on average.
+	absentIn int
 }
 
 var bugs = []bug{
-	{"695", "log-matching", "fast-path", spec.Settings{"snapshots": "off"}, `stores LogCommand`, 200},
-	{"696", "progress", "transfers", spec.Settings{"snapshots": "off", "pipeline": "off", "write-errors": "0"}, `chan send in raft.\(\*Raft\).leadershipTransfer`, 200},
-	{"612", "replicas-converge", "pipeline", spec.Settings{"snapshots": "off", "transfers": "off"}, `select in raft.\(\*netPipeline\).AppendEntries`, 100},
+	{"695", "log-agreement", "fast-path", []string{"snapshots", "transfers"}, divergesAtUsurpedEntry, 2000},
+	{"696", "progress", "transfers", []string{"snapshots", "pipeline", "torn-appends"}, refusesForStuckTransfer, 1000},
+	{"612", "convergence", "pipeline", []string{"snapshots", "transfers", "fast-path", "torn-appends"}, pipelineIsDeadlocked, 1000},
+	{"697", "replicas-advance", "snapshots", []string{"pipeline", "transfers", "fast-path", "torn-appends"}, installsSnapshotsInVain, 1000},
 }
 
-func (b bug) options() []roamcheck.Option {
-	options := []roamcheck.Option{roamcheck.Only(b.property)}
-	for name, value := range b.others {
-		options = append(options, roamcheck.Set(name, value))
+// firstGroup returns what the pattern's group matches in the text, or "nothing".
+func firstGroup(pattern, text string) string {
+	if match := regexp.MustCompile(pattern).FindStringSubmatch(text); match != nil {
+		return match[1]
 	}
-	return options
+	return "nothing"
 }
 
-func TestKnownBugsAreFound(t *testing.T) {
-	for seed := 1; seed <= repeat.Size(1, 10); seed++ {
-		for _, b := range bugs {
-			t.Run(fmt.Sprint(b.name, "/seed", seed), func(t *testing.T) {
-				began := repeat.CPU()
-				result := roamcheck.Fuzz(t, Model, append(b.options(), roamcheck.Breaks(b.property), roamcheck.Seed(uint64(seed)), roamcheck.Runs(3000))...)
-				trace := result.Finding(b.property).Trace
-				if trace == nil {
-					t.FailNow()
-				}
-				t.Logf("found in %d runs, and shrunk to %d faults, in %v of CPU time", result.Runs, faultsIn(trace), (repeat.CPU() - began).Round(time.Second))
-				if *keep != "" {
-					must(0, trace.Save(fmt.Sprintf("%s/%s-%d.json", *keep, b.name, seed)))
-				}
-				if !regexp.MustCompile(b.cause).MatchString(trace.Story()) || faultsIn(trace) > 5 {
-					t.Errorf("it has another cause, or too many faults:\n%s", trace.Story())
-				}
-			})
+// told counts the steps of a trace that match a pattern.
+func told(trace *traces.Trace, pattern string) (count int) {
+	wanted := regexp.MustCompile(pattern)
+	for _, s := range trace.Steps {
+		if wanted.MatchString(s.Notes[0].String()) {
+			count++
 		}
 	}
+	return count
 }
 
-// A failed write can leave a follower behind whatever is turned off, so a violation counts only if it has the bug's cause.
+// The nodes disagree on the very entry that a deposed leader made in its successor's term.
+func divergesAtUsurpedEntry(trace *traces.Trace) bool {
+	return told(trace, "dispatchLogs makes entry "+firstGroup(`at index (\d+)`, trace.Summary)+" in term") > 0
+}
+
+// The node whose transfer waits for a replication that has ended leads again, and refuses calls.
+func refusesForStuckTransfer(trace *traces.Trace) bool {
+	node := firstGroup(`(n\d): chan send in raft.\(\*Raft\).leadershipTransfer`, trace.Summary)
+	return strings.Contains(trace.Summary, node+": select in raft.(*Raft).leaderLoop") && told(trace, node+" reports Refused.*transfer in progress") > 0
+}
+
+// Both ends of a leader's pipeline are blocked, while its heartbeats go on.
+func pipelineIsDeadlocked(trace *traces.Trace) bool {
+	node := firstGroup(`(n\d): select in raft.\(\*netPipeline\).AppendEntries`, trace.Summary)
+	return strings.Contains(trace.Summary, node+": select in raft.(*netPipeline).decodeResponses") && strings.Contains(trace.Summary, node+": select in raft.(*Raft).heartbeat")
+}
+
+// The follower keeps its stale entries when it installs a snapshot, and so rejects what comes next.
+// The one at the snapshot's index has another term, or has been compacted while later ones remain.
+func installsSnapshotsInVain(trace *traces.Trace) bool {
+	node := firstGroup(`^(n\d)`, trace.Summary)
+	return told(trace, node+" logs.*Installed remote snapshot") > 10 && told(trace, node+" logs.*(previous log term mis-match|failed to get previous log)") > 10
+}
+
+func (b bug) options(off ...string) fuzz.Options {
+	o := fuzz.Options{Settings: spec.Settings{}, Properties: []string{b.property}}
+	for _, feature := range slices.Concat(b.rivals, off) {
+		o.Settings[feature] = "off"
+	}
+	return o
+}
+
+// runsInAMinute are about what a minute of one core buys. A limit in runs gives the same result on every machine.
+const runsInAMinute = 1000
+
+func TestKnownBugsAreFoundOnNineSeedsOfTen(t *testing.T) {
+	for _, b := range bugs {
+		t.Run(b.issue, func(t *testing.T) {
+			// The short form stops at the first seed that shows the bug.
+			found, needed := 0, repeat.Size(1, 9)
+			for seed := 1; seed <= 10 && found < repeat.Size(1, 10); seed++ {
+				if b.isFound(t, uint64(seed)) {
+					found++
+				}
+			}
+			if found < needed {
+				t.Errorf("it was found, with its cause and at most five faults, on %d seeds of 10", found)
+			}
+		})
+	}
+}
+
+func (b bug) isFound(t *testing.T, seed uint64) bool {
+	o := b.options()
+	o.Seed = seed
+	o.Runs = runsInAMinute
+	began := repeat.CPU()
+	result := must(fuzz.Run(t.Context(), switched, o))
+	trace := result.Finding(b.property).Trace
+	if trace == nil || !trace.Violation {
+		t.Logf("seed %d: %v", seed, result)
+		return false
+	}
+	if *keep != "" {
+		must(0, trace.Save(filepath.Join(*keep, fmt.Sprintf("%s-%d.json", b.issue, seed))))
+	}
+	t.Logf("seed %d: found in %d runs and shrunk to %d faults and %d steps, in %v of CPU time; has the cause: %v",
+		seed, result.Runs, faultsIn(trace), len(trace.Steps), (repeat.CPU() - began).Round(time.Second), b.hasCause(trace))
+	return b.hasCause(trace) && faultsIn(trace) <= 5
+}
+
+func faultsIn(trace *traces.Trace) (count int) {
+	for _, s := range trace.Steps {
+		if slices.Contains([]string{"node-fail", "link-fail", "pause", "disk-fail"}, s.Event.Kind.String()) {
+			count++
+		}
+	}
+	return count
+}
+
 func TestBugsGoWithTheirFeatures(t *testing.T) {
 	for _, b := range bugs {
-		t.Run(b.name, func(t *testing.T) {
-			o := fuzz.Options{Settings: spec.Settings{b.feature: "off"}, Properties: []string{b.property}, Runs: repeat.Size(10, 10*b.runs)}
-			maps.Copy(o.Settings, b.others)
-			result := must(fuzz.Run(t.Context(), Model, o))
-			t.Log(result)
-			if trace := result.Finding(b.property).Trace; trace != nil && regexp.MustCompile(b.cause).MatchString(trace.Story()) {
-				t.Error(trace.Story())
+		t.Run(b.issue, func(t *testing.T) {
+			o := b.options(b.feature)
+			o.Runs = repeat.Size(20, b.absentIn)
+			if result := must(fuzz.Run(t.Context(), switched, o)); result.Verdict != results.Passed {
+				t.Error(result)
 			}
 		})
 	}
 }
 
 func TestFileSnapshotsNeedMoreThanPOSIXPromises(t *testing.T) {
-	result := must(fuzz.Run(t.Context(), Model, fuzz.Options{Settings: spec.Settings{"snapshots": "files"}, Properties: []string{"linearizable"}, Runs: 200}))
+	model := spec.Model{Build: func(s *spec.System) {
+		Model.Build(s)
+		s.Allow(spec.NodeFail, 0, 2)
+	}}
+	result := must(fuzz.Run(t.Context(), model, fuzz.Options{Properties: []string{"linearizable"}, Runs: 200}))
 	if f := result.Finding(checker.WellBehaved); f == nil || !strings.Contains(f.Reason, "panics") {
 		t.Error(result)
 	}
-}
-
-func faultsIn(trace *traces.Trace) (n int) {
-	for _, s := range trace.Steps {
-		if kind := s.Event.Kind.String(); kind == "node-fail" || kind == "link-fail" || kind == "pause" || kind == "disk-fail" {
-			n++
-		}
-	}
-	return n
 }
