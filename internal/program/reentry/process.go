@@ -53,7 +53,8 @@ var testFunction = regexp.MustCompile(`\.((?:Test|Example)\w*)(?:[.-]|$)`)
 func caller() (test, place string) {
 	for _, frame := range callers() {
 		inTest := strings.HasSuffix(frame.File, "_test.go")
-		if inTest || strings.HasPrefix(frame.Function, "main.") {
+		// The main function that go test writes has other lines in the child, which counts coverage.
+		if inTest || strings.HasPrefix(frame.Function, "main.") && !isTest() {
 			place += fmt.Sprintf("%s:%d,", path.Base(frame.File), frame.Line)
 		}
 		if match := testFunction.FindStringSubmatch(frame.Function); inTest && match != nil && match[1] != "TestMain" {
