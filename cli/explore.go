@@ -74,7 +74,7 @@ func (a *app) loadTrace(path string) (*traces.Trace, spec.Model, error) {
 	}
 	model, err := a.model(trace.Model)
 	if err != nil {
-		return nil, model, fmt.Errorf("%s: %w", path, err)
+		return nil, model, fmt.Errorf("%s needs the program or test that has its model, though show reads it anywhere: %w", path, err)
 	}
 	return trace, model, nil
 }

@@ -17,6 +17,11 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"roamcheck": 
 
 func TestCommands(t *testing.T) {
 	testscript.Run(t, testscript.Params{
+		// The command runs as a released binary may, with no go command to read the source for it.
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0])
+			return nil
+		},
 		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "only": only, "same-results": sameResults},
 	})
