@@ -1,6 +1,9 @@
 package spec_test
 
 import (
+	"encoding/csv"
+	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -54,6 +57,7 @@ func TestEdgeListsAsProgramsAndPeopleWriteThem(t *testing.T) {
 		{"a title", "My network\nA B\nB C\n", plain},
 		{"a longer title", "A way from here to there, as a graph\n\nA B\nB C\n", plain},
 		{"a title above a table", "Head office\nA,B\nB,C\n", plain},
+		{"a title with a word of a name", "New regions\nfrom,to\nus-east,eu-west\neu-west,New York\n", regions},
 		{"comments", "% one\n// two\nA B #fast\nB C 2.5 // far\n", costed},
 		{"hyphens and spaces", "us-east,eu-west\neu-west, New York\n", regions},
 		{"the same in words", "us-east eu-west\neu-west \"New York\"\n", regions},
@@ -126,4 +130,47 @@ func TestNoFileIsReadAsAnotherGraph(t *testing.T) {
 
 func nested(depth int, body string) string {
 	return strings.Repeat("{", depth) + body + strings.Repeat("}", depth)
+}
+
+// Names that look like headings, titles, numbers and links are what could mislead a reader.
+func TestWrittenTreesAreReadRightOrRefused(t *testing.T) {
+	pool := []string{"a", "b", "u", "v", "source", "to", "node1", "node2", "1", "2", "3", "sw-1", "sw-2", "rack-a",
+		"New York", "Node 1", "edge 1", "link", "Paris, TX", "db:5432", "10.0.0.1:80", "x_1", "2.5", "core network"}
+	rng := rand.New(rand.NewPCG(1, 1))
+	refused := 0
+	const cases = 500
+	for range cases {
+		rng.Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
+		names := pool[:3+rng.IntN(3)]
+		var text strings.Builder
+		writer := csv.NewWriter(&text)
+		writer.Comma = rune(",;\t"[rng.IntN(3)])
+		width := 2 + rng.IntN(2)
+		var rows [][]string
+		if rng.IntN(2) == 0 {
+			rows = append(rows, []string{"source", "target", "weight"}[:width])
+		}
+		var want []string
+		for i := 1; i < len(names); i++ {
+			row := []string{names[i], names[rng.IntN(i)], strconv.Itoa(1 + rng.IntN(3))}[:width]
+			rows = append(rows, row)
+			want = append(want, `"`+row[0]+`"-"`+row[1]+`":`+strings.Join(row[2:], ""))
+		}
+		if err := writer.WriteAll(rows); err != nil {
+			t.Fatal(err)
+		}
+		_, meant, err := buildTopology(spec.Settings{"topology": strings.Join(want, ",")})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, got, err := buildTopology(spec.Settings{"topology": edgeFile(t, text.String())})
+		if err != nil {
+			refused++
+		} else if got["topology"] != meant["topology"] {
+			t.Errorf("%q is read as %s", text.String(), got["topology"])
+		}
+	}
+	if refused > cases/20 {
+		t.Errorf("%d of %d lists are refused", refused, cases)
+	}
 }

@@ -3,19 +3,20 @@ package edgelist
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/roamcheck/roamcheck/internal/plumbing/plain"
 )
 
 // grouped matches a number whose thousands are marked in a way that cannot be a decimal mark.
-var grouped = regexp.MustCompile(`^(\d{1,3}(?:,\d{3})+)(\.\d+)$|^(\d{1,3}(?:\.\d{3})+)(,\d+)$|^(\d{1,3}(?:[\pZ'’]\d{3})+)([.,]\d+)?$`)
+var grouped = plain.Pattern(`^(\d{1,3}(?:,\d{3})+)(\.\d+)$|^(\d{1,3}(?:\.\d{3})+)(,\d+)$|^(\d{1,3}(?:[\pZ'’]\d{3})+)([.,]\d+)?$`)
 
 // parseNumber reads a number with a decimal point or comma.
 func parseNumber(text string) (float64, error) {
-	if grouped.MatchString(text) {
-		whole := grouped.ReplaceAllString(text, "$1$3$5")
-		text = punctuation.ReplaceAllString(whole, "") + text[len(whole):]
+	if grouped().MatchString(text) {
+		whole := grouped().ReplaceAllString(text, "$1$3$5")
+		text = punctuation().ReplaceAllString(whole, "") + text[len(whole):]
 	}
 	return strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 }
@@ -33,17 +34,17 @@ func ParseCost(text string) (float64, error) {
 }
 
 var (
-	attributeCost = regexp.MustCompile(`(?i)['"](?:cost|weight)['"]:\s*(?:np\.\w+\()?'?([^,})']*)`)
+	attributeCost = plain.Pattern(`(?i)['"](?:cost|weight)['"]:\s*(?:np\.\w+\()?'?([^,})']*)`)
 	// In 1,200 and 1.200, the mark may be a decimal one, or that of thousands.
-	eitherMark  = regexp.MustCompile(`^[1-9]\d{0,2}([.,])\d{3}$`)
-	decimalMark = regexp.MustCompile(`([.,])\d+$`)
+	eitherMark  = plain.Pattern(`^[1-9]\d{0,2}([.,])\d{3}$`)
+	decimalMark = plain.Pattern(`([.,])\d+$`)
 )
 
 // decimalMarkOf returns the decimal mark of those costs that leave no doubt of it, or "" if they have none or both.
 func decimalMarkOf(rows []row, c columns) (mark string) {
 	for _, r := range rows {
-		m := decimalMark.FindStringSubmatch(r.cell(c.cost))
-		if m == nil || eitherMark.MatchString(r.cell(c.cost)) {
+		m := decimalMark().FindStringSubmatch(r.cell(c.cost))
+		if m == nil || eitherMark().MatchString(r.cell(c.cost)) {
 			continue
 		}
 		if mark != "" && mark != m[1] {
@@ -59,10 +60,10 @@ func (r row) cost(c columns) (float64, error) {
 	if r.attributes != "" && text != "" {
 		return 0, fmt.Errorf("%q has more than two names before its attributes: write the file with a delimiter that no name has", r.text)
 	}
-	if m := attributeCost.FindStringSubmatch(r.attributes); m != nil {
+	if m := attributeCost().FindStringSubmatch(r.attributes); m != nil {
 		return ParseCost(m[1])
 	}
-	if m := eitherMark.FindStringSubmatch(text); m != nil {
+	if m := eitherMark().FindStringSubmatch(text); m != nil {
 		usual := "."
 		if r.separator == ';' { // spreadsheets use it where the comma is the decimal mark
 			usual = ","

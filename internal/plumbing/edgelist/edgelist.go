@@ -5,12 +5,12 @@ package edgelist
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/roamcheck/roamcheck/internal/plumbing/files"
+	"github.com/roamcheck/roamcheck/internal/plumbing/plain"
 )
 
 const (
@@ -52,11 +52,11 @@ func (e *DOTError) Error() string {
 }
 
 var (
-	dotStart = regexp.MustCompile(`(?is)\A(\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph(\s*"[^"]*"|\s+[\pL\pN_.]+)?\s*\{`)
+	dotStart = plain.Pattern(`(?is)\A(\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph(\s*"[^"]*"|\s+[\pL\pN_.]+)?\s*\{`)
 	// These are XML, JSON, a workbook, Pajek, GML, Matrix Market, networkx's lists of neighbours, and DIMACS.
-	otherFormat = regexp.MustCompile(`(?i)\A\s*(<[?a-z]|[\[{]|PK\x03\x04|\*vertices|graph\s*\[|%%MatrixMarket|#.*\n# GMT |(c\b.*\n+)*p \w+ \d+ \d+\n)`)
+	otherFormat = plain.Pattern(`(?i)\A\s*(<[?a-z]|[\[{]|PK\x03\x04|\*vertices|graph\s*\[|%%MatrixMarket|#.*\n# GMT |(c\b.*\n+)*p \w+ \d+ \d+\n)`)
 	// Only their names tell these formats from an edge list.
-	otherSuffix = regexp.MustCompile(`(?i)\.(tgf|sif|adjlist)$`)
+	otherSuffix = plain.Pattern(`(?i)\.(tgf|sif|adjlist)$`)
 )
 
 // Read reads the list that a parameter holds, or the file that it names.
@@ -72,9 +72,9 @@ func Read(parameter, value string) (*List, error) {
 	lines := files.Lines(text)
 	text = []byte(strings.Join(lines, "\n"))
 	switch {
-	case dotStart.Match(text):
+	case dotStart().Match(text):
 		return nil, &DOTError{parameter, value, text}
-	case otherFormat.Match(text) || otherSuffix.MatchString(value):
+	case otherFormat().Match(text) || otherSuffix().MatchString(value):
 		return nil, errors.New(value + " is neither an edge list nor DOT: export the links as CSV")
 	}
 	list := &List{Place: value + ", line"}
@@ -86,11 +86,11 @@ func (list *List) Errorf(line int, format string, args ...any) error {
 	return fmt.Errorf("%s %d: %w", list.Place, line, fmt.Errorf(format, args...))
 }
 
-var inlineEntry = regexp.MustCompile(`(?:"[^"]*"|[^,])*,`)
+var inlineEntry = plain.Pattern(`(?:"[^"]*"|[^,])*,`)
 
 // addInline reads entries such as "A-B:2", with commas between them.
 func (list *List) addInline(value string) error {
-	for i, entry := range inlineEntry.FindAllString(value+",", -1) {
+	for i, entry := range inlineEntry().FindAllString(value+",", -1) {
 		r := splitWords(i+1, strings.TrimSuffix(entry, ","), true)
 		if len(r.cells) == 0 {
 			continue
@@ -194,7 +194,7 @@ func (list *List) link(r row, c columns) (err error) {
 // String writes the list on one line, as Read reads it.
 func (list *List) String() string {
 	quote := func(name string) string {
-		if bareName.MatchString(name) {
+		if bareName().MatchString(name) {
 			return name
 		}
 		return `"` + name + `"` // no name has a quote in it

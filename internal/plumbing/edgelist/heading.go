@@ -2,10 +2,13 @@ package edgelist
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/roamcheck/roamcheck/internal/plumbing/plain"
 )
 
 // columns says where a row has each part of a link, and how many cells it may have.
@@ -61,7 +64,7 @@ func (list *List) skipPreamble(rows []row) ([]row, columns, error) {
 		}
 		rows = rows[1:]
 	}
-	if len(rows) == 1 && fromWords[0].MatchString(plainWord(rows[0].cell(0))) && toWords[0].MatchString(plainWord(rows[0].cell(1))) {
+	if len(rows) == 1 && fromWords[0]().MatchString(plainWord(rows[0].cell(0))) && toWords[0]().MatchString(plainWord(rows[0].cell(1))) {
 		rows = nil // a heading with nothing below it
 	}
 	return append(kept, rows...), usualColumns, nil
@@ -110,37 +113,35 @@ func (r row) couldBeLink() bool {
 	return r.cell(0) != "" && r.cell(1) != "" && (len(r.cells) == 2 || len(r.cells) == 3 && isNumber(r.cells[2]))
 }
 
-var titleWord = regexp.MustCompile(`(?i)(^|\s)(network|graph|topology|edges?|links?|list|table|title|export(ed)?)(:|\s|$)`)
+var titleWord = plain.Pattern(`(?i)(^|\s)(network|graph|topology|edges?|links?|list|table|title|export(ed)?)(:|\s|$)`)
 
 func isTitle(first row, rest []row) bool {
 	if first.attributes != "" {
 		return false
 	}
-	apart := !sharesWord(first, rest)
-	saysSo := titleWord.MatchString(first.text) && (first.separator == 0 || !first.couldBeLink())
+	nodes := namesIn(rest, usualColumns)
+	saysSo := titleWord().MatchString(first.text) && (first.separator == 0 || !first.couldBeLink())
 	_, beforeHeading := headingOf(rest[0], rest[1:])
-	if !first.couldBeLink() {
-		return saysSo || beforeHeading || apart && (first.separator == 0 || len(first.cells) == 1)
+	if saysSo || beforeHeading {
+		return !first.couldBeLink() || !nodes.meets(first, usualColumns)
 	}
-	if !apart {
-		return false
+	oddlySplit := first.separator == 0 || len(first.cells) == 1
+	if first.couldBeLink() {
+		oddlySplit = !slices.ContainsFunc(rest, func(r row) bool { return r.separator == first.separator })
 	}
-	splitOtherwise := !slices.ContainsFunc(rest, func(r row) bool { return r.separator == first.separator })
-	return saysSo || beforeHeading || splitOtherwise
+	return oddlySplit && !nodes.shareWordWith(first)
 }
 
-// sharesWord reports whether a row starts or ends as the name of a node in the other rows does.
-// If the row is a link of their graph, it does so however its names should have been split.
-func sharesWord(first row, rest []row) bool {
-	nodes := namesIn(rest, usualColumns)
-	ends := row{cells: []string{first.cell(0), first.cell(len(first.cells) - 1)}}
-	words := names{}
-	for name := range nodes {
+// shareWordWith reports whether a row has a word of a node's name where a link would have one.
+// A link of the same graph has, however its names should have been split.
+func (n names) shareWordWith(r row) bool {
+	words := maps.Clone(n)
+	for name := range n {
 		for word := range strings.FieldsSeq(name) {
 			words[word] = true
 		}
 	}
-	return nodes.meets(first, usualColumns) || words.meets(first, usualColumns) || words.meets(ends, usualColumns)
+	return words.meets(r, usualColumns) || words.meets(r, columns{from: 0, to: len(r.cells) - 1})
 }
 
 // isMatrix reports whether a row has the same names along it as the rows below have down their side.
@@ -152,9 +153,11 @@ func isMatrix(first row, rest []row) bool {
 // headingDoubt says how to write a heading that leaves two readings, or is "".
 func headingDoubt(c columns, rest []row) string {
 	nodes := namesIn(rest, c)
+	from, to := c.heading.cell(0), c.heading.cell(1)
+	commonest := slices.Contains([]string{"fromto", "sourcetarget", "srcdst"}, plainWord(from+to))
 	switch {
-	case c.heading.couldBeLink() && nodes[c.heading.cell(0)] && nodes[c.heading.cell(1)]:
-		return "nodes have these names, so give the columns others"
+	case c.heading.couldBeLink() && (nodes[from] && nodes[to] || !commonest && (nodes[from] || nodes[to])):
+		return "nodes have these names, so add a heading with others"
 	case len(c.heading.cells) == 2 && unnamedIndex(*c.heading, rest) && !slices.ContainsFunc(rest, func(r row) bool { return !r.couldBeLink() }):
 		return "the rows may start with an index or end with a cost, so name all three columns"
 	}
@@ -174,7 +177,7 @@ func preambleDoubt(first row, rest []row) string {
 		return ""
 	case first.cells[0] == strconv.Itoa(len(nodes)) && first.cells[1] == strconv.Itoa(len(rest)):
 		return "the numbers of nodes and links"
-	case titleWord.MatchString(first.text) && nodes.meets(first, usualColumns):
+	case titleWord().MatchString(first.text) && nodes.meets(first, usualColumns):
 		return "a title"
 	}
 	return ""
@@ -185,25 +188,25 @@ var (
 	fromWords = patterns(`from|source|src`, `u|i|origin|start|head|parent|sender|von|de`, `(from|source|src|origin|start)(node|vertex|host)?(id|name)?|(node|vertex|id)(from|source|src)`)
 	toWords   = patterns(`to|target|dst|dest|destination|tgt`, `v|j|end|tail|child|receiver|nach|vers|sink`, `(to|target|dst|dest|destination|end)(node|vertex|host)?(id|name)?|(node|vertex|id)(to|target|dst)`)
 	costWords = patterns(`cost`, `weight`, `(link|edge)?(cost|weight|length|distance|latency|delay|metric).*|w|dist|value`)
-	noCost    = regexp.MustCompile(`^(.*id|key|index|label|name|type|notes?|comments?|year|date|time(stamp)?|port|capacity|bandwidth)$`)
+	noCost    = plain.Pattern(`^(.*id|key|index|label|name|type|notes?|comments?|year|date|time(stamp)?|port|capacity|bandwidth)$`)
 
-	punctuation = regexp.MustCompile(`[^\pL\pN]+`)
-	firstOfPair = regexp.MustCompile(`^(.+)([01a])$`)
+	punctuation = plain.Pattern(`[^\pL\pN]+`)
+	firstOfPair = plain.Pattern(`^(.+)([01a])$`)
 )
 
-func patterns(alternatives ...string) (compiled []*regexp.Regexp) {
+func patterns(alternatives ...string) (compiled []func() *regexp.Regexp) {
 	for _, a := range alternatives {
-		compiled = append(compiled, regexp.MustCompile(`^(`+a+`)$`))
+		compiled = append(compiled, plain.Pattern(`^(`+a+`)$`))
 	}
 	return compiled
 }
 
-func plainWord(cell string) string { return punctuation.ReplaceAllString(strings.ToLower(cell), "") }
+func plainWord(cell string) string { return punctuation().ReplaceAllString(strings.ToLower(cell), "") }
 
 // find returns the column that has the best of some names, or -1.
-func find(words []string, wanted []*regexp.Regexp) int {
+func find(words []string, wanted []func() *regexp.Regexp) int {
 	for _, pattern := range wanted {
-		if i := slices.IndexFunc(words, pattern.MatchString); i >= 0 {
+		if i := slices.IndexFunc(words, pattern().MatchString); i >= 0 {
 			return i
 		}
 	}
@@ -240,7 +243,7 @@ func headingOf(first row, rest []row) (columns, bool) {
 		c.to = c.from + 1
 	}
 	c.cost = costColumn(words, c, rest)
-	usual := fromWords[0].MatchString(words[c.from]) && c.to < len(words) && toWords[0].MatchString(words[c.to])
+	usual := fromWords[0]().MatchString(words[c.from]) && c.to < len(words) && toWords[0]().MatchString(words[c.to])
 	return c, indexed || usual || !namesIn(rest, c).meets(first, c)
 }
 
@@ -258,7 +261,7 @@ func countsRows(rows []row) bool {
 // findPair returns the first of two columns such as node1 and node2, or -1. They are no heading if nodes have such names.
 func findPair(words []string, rest []row) int {
 	for i, word := range words[:len(words)-1] {
-		m := firstOfPair.FindStringSubmatch(word)
+		m := firstOfPair().FindStringSubmatch(word)
 		if m == nil || words[i+1] != m[1]+string(m[2][0]+1) {
 			continue
 		}
@@ -293,7 +296,7 @@ func costColumn(words []string, c columns, rest []row) int {
 	switch {
 	case next == len(words):
 		return next
-	case next == len(words)-1 && !noCost.MatchString(words[next]) && slices.ContainsFunc(rest, func(r row) bool { return isNumber(r.cell(next)) }):
+	case next == len(words)-1 && !noCost().MatchString(words[next]) && slices.ContainsFunc(rest, func(r row) bool { return isNumber(r.cell(next)) }):
 		return next
 	}
 	return -1

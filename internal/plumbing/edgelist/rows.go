@@ -4,11 +4,12 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/roamcheck/roamcheck/internal/plumbing/plain"
 )
 
 // A row is a line that has been split into cells. It has no empty cell at its end.
@@ -35,26 +36,26 @@ func (r row) cell(i int) string {
 func (r row) listsNodes() bool { return strings.EqualFold(r.cell(0), nodesWord) }
 
 var (
-	quoted = regexp.MustCompile(`"[^"]*"`)
+	quoted = plain.Pattern(`"[^"]*"`)
 	// A comment is a whole line, or starts at a # that has a space on either side.
-	wholeComment = regexp.MustCompile(`^\s*("?#|%|//)`)
-	endComment   = regexp.MustCompile(`#(\s|$)|\s(#[^\d\s]|//)`)
-	cellError    = regexp.MustCompile(`^\s*"?#(N/A|[A-Z/0]+[!?])`) // a spreadsheet's, which is no comment
-	dictionary   = regexp.MustCompile(`\{(\s*'.*)?\}\s*$`)
-	namesSep     = regexp.MustCompile(`(?i)^"?sep=(.)"?$`)
+	wholeComment = plain.Pattern(`^\s*("?#|%|//)`)
+	endComment   = plain.Pattern(`#(\s|$)|\s(#[^\d\s]|//)`)
+	cellError    = plain.Pattern(`^\s*"?#(N/A|[A-Z/0]+[!?])`) // a spreadsheet's, which is no comment
+	dictionary   = plain.Pattern(`\{(\s*'.*)?\}\s*$`)
+	namesSep     = plain.Pattern(`(?i)^"?sep=(.)"?$`)
 )
 
 // unquoted blanks out what is in quotes, and keeps every offset.
 func unquoted(text string) string {
-	return quoted.ReplaceAllStringFunc(text, func(q string) string { return strings.Repeat(`"`, len(q)) })
+	return quoted().ReplaceAllStringFunc(text, func(q string) string { return strings.Repeat(`"`, len(q)) })
 }
 
 func withoutComment(line string) string {
-	if wholeComment.MatchString(line) && !cellError.MatchString(line) {
+	if wholeComment().MatchString(line) && !cellError().MatchString(line) {
 		return ""
 	}
-	at := endComment.FindStringIndex(unquoted(line))
-	if at == nil || cellError.MatchString(line[at[0]:]) {
+	at := endComment().FindStringIndex(unquoted(line))
+	if at == nil || cellError().MatchString(line[at[0]:]) {
 		return line
 	}
 	return line[:at[0]]
@@ -84,7 +85,7 @@ func separatorOf(lines []string) (separator rune) {
 // split turns the lines of a file into rows, without comments, empty rows or an empty margin.
 func (list *List) split(lines []string) ([]row, error) {
 	var separator rune
-	if m := namesSep.FindStringSubmatch(lines[0]); m != nil { // Excel's way to name the separator
+	if m := namesSep().FindStringSubmatch(lines[0]); m != nil { // Excel's way to name the separator
 		separator = []rune(m[1])[0]
 		lines[0] = ""
 	}
@@ -96,7 +97,7 @@ func (list *List) split(lines []string) ([]row, error) {
 			line = withoutComment(line)
 		}
 		inCell = inCell != (strings.Count(line, `"`)%2 == 1)
-		attributes[i] = dictionary.FindString(line)
+		attributes[i] = dictionary().FindString(line)
 		lines[i] = strings.TrimSuffix(line, attributes[i])
 	}
 	if separator == 0 {
@@ -143,8 +144,8 @@ func (list *List) splitAt(separator rune, lines []string) (rows []row, _ error) 
 }
 
 var (
-	joinedThenCost = regexp.MustCompile(`^[^\s",;-]+[ -]+[^\s",;-]+ *[\t,;|] *\d+(\.\d+)?$`)
-	wordsThenComma = regexp.MustCompile(`^[^\s",]+ +[^\s",]+ +\d+,\d+$`)
+	joinedThenCost = plain.Pattern(`^[^\s",;-]+[ -]+[^\s",;-]+ *[\t,;|] *\d+(\.\d+)?$`)
+	wordsThenComma = plain.Pattern(`^[^\s",]+ +[^\s",]+ +\d+,\d+$`)
 )
 
 func newRow(line int, text string, cells []string, separator rune) row {
@@ -161,7 +162,7 @@ func newRow(line int, text string, cells []string, separator rune) row {
 		}
 	}
 	r := row{line: line, text: strings.TrimSpace(text), cells: cells, separator: separator}
-	if joinedThenCost.MatchString(r.text) || wordsThenComma.MatchString(r.text) {
+	if joinedThenCost().MatchString(r.text) || wordsThenComma().MatchString(r.text) {
 		r.doubt = `use one separator between both nodes and the cost, or add a heading such as "from,to"`
 	}
 	return r
@@ -184,15 +185,15 @@ func dropMargin(rows []row) {
 }
 
 var (
-	word = regexp.MustCompile(`"[^"]*"|[^\s:"]+`)
+	word = plain.Pattern(`"[^"]*"|[^\s:"]+`)
 	// Between spaces, a word keeps its colons, as an address with a port does.
-	spacedWord = regexp.MustCompile(`"[^"]*"|[^\s:"]+(:+[^\s:"]+)*`)
-	oneColon   = regexp.MustCompile(`^([^\s:"]+\s+[^\s:"]+:|[^\s:"]+:[^\s:"]+\s+)[\d.]+$`)
-	twoWords   = regexp.MustCompile(`^\S*[^\s:]\s+[^\s:]`)
+	spacedWord = plain.Pattern(`"[^"]*"|[^\s:"]+(:+[^\s:"]+)*`)
+	oneColon   = plain.Pattern(`^([^\s:"]+\s+[^\s:"]+:|[^\s:"]+:[^\s:"]+\s+)[\d.]+$`)
+	twoWords   = plain.Pattern(`^\S*[^\s:]\s+[^\s:]`)
 	// An arrow, a dash or a hyphen with spaces round it joins two names that may have hyphens of their own.
-	arrow = regexp.MustCompile(`^\s*("[^"]*"|[^\s"]+?)(\s*(?:<?-+>|--+|[→↔—])\s*|\s+[-–]\s+)(.*)$`)
+	arrow = plain.Pattern(`^\s*("[^"]*"|[^\s"]+?)(\s*(?:<?-+>|--+|[→↔—])\s*|\s+[-–]\s+)(.*)$`)
 	// A bare hyphen can join only names that have none.
-	hyphen = regexp.MustCompile(`^\s*("[^"]*"|[^\s":-]+)\s*-\s*((?:"[^"]*"|[^\s":-]+)(\s*:.*|\s+\d[\d.]*)?)\s*$`)
+	hyphen = plain.Pattern(`^\s*("[^"]*"|[^\s":-]+)\s*-\s*((?:"[^"]*"|[^\s":-]+)(\s*:.*|\s+\d[\d.]*)?)\s*$`)
 )
 
 // splitWords splits a line at spaces and colons, and at a link's hyphen or arrow.
@@ -200,10 +201,10 @@ var (
 // It is taken for the second, with a doubt. In an inline list, it is the first.
 func splitWords(line int, text string, inline bool) row {
 	r := row{line: line, text: strings.TrimSpace(text)}
-	if m := arrow.FindStringSubmatch(text); m != nil && !strings.HasPrefix(text, nodesWord+":") {
+	if m := arrow().FindStringSubmatch(text); m != nil && !strings.HasPrefix(text, nodesWord+":") {
 		text = m[1] + " " + m[3]
 		r.directed = strings.ContainsAny(m[2], ">→")
-	} else if m := hyphen.FindStringSubmatch(text); m != nil {
+	} else if m := hyphen().FindStringSubmatch(text); m != nil {
 		if inline || m[3] == "" || strings.Contains(m[3], ":") {
 			text = m[1] + " " + m[2]
 		} else {
@@ -211,13 +212,13 @@ func splitWords(line int, text string, inline bool) row {
 		}
 	}
 	cell := word
-	if !inline && r.text == strings.TrimSpace(text) && !strings.HasPrefix(text, nodesWord+":") && twoWords.MatchString(unquoted(r.text)) {
+	if !inline && r.text == strings.TrimSpace(text) && !strings.HasPrefix(text, nodesWord+":") && twoWords().MatchString(unquoted(r.text)) {
 		cell = spacedWord
+		if oneColon().MatchString(r.text) {
+			r.doubt = `put a space before a cost, or quotes round a name with a colon`
+		}
 	}
-	if cell == spacedWord && oneColon.MatchString(r.text) {
-		r.doubt = `put a space before a cost, or quotes round a name with a colon`
-	}
-	for _, w := range cell.FindAllString(text, -1) {
+	for _, w := range cell().FindAllString(text, -1) {
 		r.cells = append(r.cells, strings.Trim(w, `"`))
 	}
 	return r

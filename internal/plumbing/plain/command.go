@@ -1,17 +1,16 @@
 package plain
 
 import (
-	"regexp"
 	"runtime"
 	"strings"
 )
 
 var (
 	// PowerShell splits a flag with one dash at a dot or a colon, and makes a list at a comma.
-	bareWord = regexp.MustCompile(`^(--|-[\w=/+-]+$|[\w./=:+])[\w./=:+-]*$`)
+	bareWord = Pattern(`^(--|-[\w=/+-]+$|[\w./=:+])[\w./=:+-]*$`)
 	// PowerShell takes curly quotes for straight ones.
-	singleQuote  = regexp.MustCompile(`['‘’‚‛]`)
-	notInDoubles = regexp.MustCompile("[\"“”„$`\\\\!]")
+	singleQuote  = Pattern(`['‘’‚‛]`)
+	notInDoubles = Pattern("[\"“”„$`\\\\!]")
 )
 
 // Command joins words into a line that a POSIX shell and PowerShell both split into the same
@@ -26,12 +25,12 @@ func Command(words ...string) string {
 
 func quote(word string, forPowerShell bool) string {
 	switch {
-	case bareWord.MatchString(word):
+	case bareWord().MatchString(word):
 		return word
-	case singleQuote.MatchString(word) && !notInDoubles.MatchString(word):
+	case singleQuote().MatchString(word) && !notInDoubles().MatchString(word):
 		return `"` + word + `"`
 	case forPowerShell:
-		return "'" + singleQuote.ReplaceAllString(word, "$0$0") + "'"
+		return "'" + singleQuote().ReplaceAllString(word, "$0$0") + "'"
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

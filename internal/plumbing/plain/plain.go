@@ -3,7 +3,6 @@ package plain
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,10 +40,10 @@ func Settings(parameters map[string]string) (settings []string) {
 
 // Lines is like Line, but keeps line breaks and tabs.
 func Lines(text string) string {
-	return steering.ReplaceAllStringFunc(text, Line)
+	return steering().ReplaceAllStringFunc(text, Line)
 }
 
-var steering = regexp.MustCompile(`[^\n\t]+`)
+var steering = Pattern(`[^\n\t]+`)
 
 // Cell keeps a spreadsheet from reading text as a formula.
 func Cell(text string) string {
@@ -55,11 +54,11 @@ func Cell(text string) string {
 	return text
 }
 
-var unsafeInName = regexp.MustCompile(`[^\w-]+`)
+var unsafeInName = Pattern(`[^\w-]+`)
 
 // FileName turns text into a short name that every system allows.
 func FileName(text string) string {
 	const longest = 80
-	name := unsafeInName.ReplaceAllString(text, "-")
+	name := unsafeInName().ReplaceAllString(text, "-")
 	return name[:min(len(name), longest)]
 }

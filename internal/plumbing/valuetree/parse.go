@@ -1,10 +1,10 @@
 package valuetree
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/roamcheck/roamcheck/internal/plumbing/plain"
 	"github.com/roamcheck/roamcheck/spec/step"
 )
 
@@ -12,8 +12,8 @@ import (
 const maxNesting = 16
 
 var (
-	integer    = regexp.MustCompile(`^(0|-?[1-9]\d*)$`)
-	structured = regexp.MustCompile(`(?s)^([\pL_][\pL\pN_]*)?\{(.*)\}$`)
+	integer    = plain.Pattern(`^(0|-?[1-9]\d*)$`)
+	structured = plain.Pattern(`(?s)^([\pL_][\pL\pN_]*)?\{(.*)\}$`)
 )
 
 // Parse finds the structure of a printed value. The result prints as the text
@@ -47,7 +47,7 @@ func parse(text string, isNode func(string) bool, nesting int) *step.Value {
 		if keyed := parseKeyed(text, isNode, nesting); keyed != nil {
 			return keyed
 		}
-	case integer.MatchString(text):
+	case integer().MatchString(text):
 		whole.Kind = step.IntValue
 	}
 	return whole
@@ -55,7 +55,7 @@ func parse(text string, isNode func(string) bool, nesting int) *step.Value {
 
 // parseKeyed reads a struct or a map, or returns nil.
 func parseKeyed(text string, isNode func(string) bool, nesting int) *step.Value {
-	groups := structured.FindStringSubmatch(text)
+	groups := structured().FindStringSubmatch(text)
 	if groups == nil {
 		return nil
 	}
