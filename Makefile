@@ -23,7 +23,7 @@ compatibility: ## test the examples of the first release, unchanged, against tod
 	git ls-files ':!examples' | tar -c -T - | tar -x -C bin/compatibility
 	git archive $(FIRST_RELEASE) examples | tar -x -C bin/compatibility
 	go test -C bin/compatibility ./examples/...
-	go test -C bin/compatibility/examples/raft -mod=mod -skip BreaksLogMatching ./... # that one takes minutes of random runs
+	go test -C bin/compatibility/examples/raft -mod=mod ./...
 	rm -rf bin/compatibility
 
 verify: ## check and fuzz the whole catalogue

@@ -79,7 +79,12 @@ func (s *system) finishGuards() {
 		s.core.Guarded |= g.kinds
 	}
 	allows := func(v semantics.View, t semantics.Task) bool {
-		return !slices.ContainsFunc(s.guards, func(g guard) bool { return g.kinds.Has(t.Kind) && !g.allows(v, t) })
+		for _, g := range s.guards {
+			if g.kinds.Has(t.Kind) && !g.allows(v, t) {
+				return false
+			}
+		}
+		return true
 	}
 	s.core.Guard = func(v semantics.View, t semantics.Task) bool {
 		return allows(v, t) && (!t.Midway || allows(v, semantics.Task{Automaton: t.Automaton, Label: t.Whole()}))

@@ -69,6 +69,9 @@ func (h *handlers) playUnder(checks *memo.Runner, scheduler *sched.Scheduler, nu
 // workOfStarting is about what it costs, in steps, to plan a run and to add it up.
 const workOfStarting = 10
 
+// workPerBeat is how many steps pass between two signs of life, each of which costs a good part of a step.
+const workPerBeat = 8
+
 func (h *handlers) play(numbers iter.Seq[int], stopped func() bool, report func(*summary)) {
 	for {
 		number, err := h.playLive(numbers, stopped, report)
@@ -86,9 +89,12 @@ func (h *handlers) play(numbers iter.Seq[int], stopped func() bool, report func(
 // playLive makes runs on live objects. If a step does not return, it returns the number of that run, and why.
 func (h *handlers) playLive(numbers iter.Seq[int], stopped func() bool, report func(*summary)) (playing int, err error) {
 	sandbox := &watchdog.Sandbox{}
-	var work int64
+	var work, nextBeat int64
 	proceed := func(cost int) bool {
-		sandbox.Enter()
+		if work >= nextBeat {
+			sandbox.Enter()
+			nextBeat = work + workPerBeat
+		}
 		work += int64(cost)
 		return !stopped()
 	}
@@ -97,6 +103,7 @@ func (h *handlers) playLive(numbers iter.Seq[int], stopped func() bool, report f
 	err = sandbox.Run(func() {
 		for playing = range numbers {
 			work = workOfStarting
+			nextBeat = 0
 			run := h.summary(playing, scheduler.Play(h.Seed, playing))
 			sandbox.Leave()
 			run.work = work

@@ -33,6 +33,7 @@ type Copier struct {
 	plans   planCache
 	lists   entryLists
 	root    any
+	pair    [2]any      // the values that are compared
 	source  sliceHeader // it is here so that it need not be allocated
 }
 

@@ -73,6 +73,8 @@ type mapAccess interface {
 	length(m unsafe.Pointer) int
 	list(m unsafe.Pointer, l *entryList)
 	fill(m unsafe.Pointer, l *entryList)
+	// lookUp sets the values of one list to those that a map has for the keys of another, and reports whether it has them all.
+	lookUp(m unsafe.Pointer, keysOf, into *entryList) bool
 	clear(l *entryList)
 }
 
@@ -85,11 +87,23 @@ func accessFor(p *plan) (access mapAccess) {
 		access = nativeAccess[uint64](p.elem)
 	case stringShape:
 		access = nativeAccess[string](p.elem)
+	case structShape:
+		if isPairOfWords(p.key) {
+			access = nativeAccess[[2]uint64](p.elem)
+		}
 	}
 	if access == nil {
 		return reflectedMap{reflect.Zero(p.typ).Interface()}
 	}
 	return access
+}
+
+// isPairOfWords reports whether a struct is just two integers, such as a node and a sequence number, and so hashes as its memory does.
+func isPairOfWords(p *plan) bool {
+	counts := func(field part) bool {
+		return field.name != "_" && (field.shape == wordShape || field.shape == rankShape)
+	}
+	return len(p.fields) == 2 && counts(p.fields[0]) && counts(p.fields[1])
 }
 
 // nativeAccess returns nil unless it knows a type that is laid out as elem is.
@@ -144,6 +158,19 @@ func (a nativeMap[K, V]) fill(m unsafe.Pointer, l *entryList) {
 	}
 }
 
+func (a nativeMap[K, V]) lookUp(m unsafe.Pointer, keysOf, into *entryList) bool {
+	keys, _ := a.arrays(keysOf)
+	_, values := a.arrays(into)
+	for i, key := range keys {
+		value, found := a.at(m)[key]
+		if !found {
+			return false
+		}
+		values[i] = value
+	}
+	return true
+}
+
 func (a nativeMap[K, V]) clear(l *entryList) {
 	keys, values := a.arrays(l)
 	clear(keys)
@@ -178,6 +205,17 @@ func (a reflectedMap) fill(m unsafe.Pointer, l *entryList) {
 	for _, i := range l.order {
 		a.at(m).SetMapIndex(l.plan.key.at(l.key(i)), l.plan.elem.at(l.value(i)))
 	}
+}
+
+func (a reflectedMap) lookUp(m unsafe.Pointer, keysOf, into *entryList) bool {
+	for _, i := range keysOf.order {
+		value := a.at(m).MapIndex(keysOf.plan.key.at(keysOf.key(i)))
+		if !value.IsValid() {
+			return false
+		}
+		into.plan.elem.at(into.value(i)).Set(value)
+	}
+	return true
 }
 
 func (reflectedMap) clear(l *entryList) {

@@ -36,12 +36,20 @@ func (f *faults) enable(rng *rand.Rand, kinds semantics.Kinds, rates rateRange) 
 }
 
 func (f *faults) Pick(r *Run) (semantics.Task, bool) {
-	if kind, due := f.due(r); due {
-		if t := f.aim(r, kind); r.Allows(t) {
-			return t, true
-		}
+	if t, ok := f.inject(r); ok {
+		return t, true
 	}
 	return f.next.Pick(r)
+}
+
+// inject returns a fault, if it is time for one.
+func (f *faults) inject(r *Run) (semantics.Task, bool) {
+	kind, due := f.due(r)
+	if !due {
+		return semantics.Task{}, false
+	}
+	t := f.aim(r, kind)
+	return t, r.Allows(t)
 }
 
 // due says whether the next step is a fault, and of which kind.

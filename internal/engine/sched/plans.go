@@ -19,11 +19,12 @@ type plan struct {
 }
 
 var plans = []plan{
-	{play: (*swarm).playStretches, byRuns: 56, bySteps: 8, mayBeBiased: true},
-	{play: (*swarm).playBriefly, byRuns: 0, bySteps: 50, mayBeBiased: true},
-	{play: (*swarm).playReordering, byRuns: 24, bySteps: 24},
-	{play: (*swarm).playPartitions, byRuns: 10, bySteps: 9},
+	{play: (*swarm).playStretches, byRuns: 46, bySteps: 6, mayBeBiased: true},
+	{play: (*swarm).playBriefly, byRuns: 0, bySteps: 42, mayBeBiased: true},
+	{play: (*swarm).playReordering, byRuns: 20, bySteps: 18},
+	{play: (*swarm).playPartitions, byRuns: 6, bySteps: 5},
 	{play: (*swarm).playFreezes, byRuns: 10, bySteps: 9},
+	{play: (*swarm).playCascades, byRuns: 18, bySteps: 20},
 }
 
 // custom is the plan of a scheduler that was given a strategy.
@@ -127,6 +128,27 @@ func (s *swarm) playFreezes(r *Run, _ int) {
 		s.freeze.end(r)
 		r.advance(&s.freeze, int(logUniform(r.Rand, 4, 16)))
 	}
+}
+
+// playCascades makes a run in which one thing happens at a time, and reaches only some nodes.
+func (s *swarm) playCascades(r *Run, _ int) {
+	s.calm(0)
+	s.weights.perKind = true // or the late messages, which pile up, would crowd out all else
+	s.weights.byKind[step.Deliver] = logUniform(r.Rand, 0.05, 2)
+	s.weights.byKind[step.Request] = logUniform(r.Rand, 0.5, 8)
+	s.weights.byKind[step.Timer] = logUniform(r.Rand, 0.05, 2)
+	for kinds := repairs; kinds != 0; kinds &= kinds - 1 {
+		s.weights.byKind[kinds.First()] = logUniform(r.Rand, 0.5, 16)
+	}
+	if chance(r.Rand, 3, 4) {
+		s.faults.local = true
+		s.faults.enable(r.Rand, r.system.Faults&^semantics.KindsOf(step.Drop), rateRange{0.01, 0.1})
+	}
+	s.cascades.draw(r)
+	s.cascades.faults = &s.faults
+	s.cascades.next = &s.weights
+	s.total.next = &s.cascades
+	r.advance(&s.total, s.span(r, 0.4, 2))
 }
 
 // timerWeight draws the usual weight of a timer. Under a bias it is high, since the bias holds some timers back.

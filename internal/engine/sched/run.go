@@ -24,7 +24,9 @@ type Run struct {
 	filters []Filter
 	chooser Chooser
 	choose  func(n int) int // asks the chooser; it is made once, so that a step allocates no closure
-	enabled enabledSet
+	// pickCrash, unless it is nil, may turn any step into a crash in the middle of it.
+	pickCrash semantics.CrashPicker
+	enabled   enabledSet
 	// heldBack lists the automata with a step that is hidden until the next one, because of a restriction.
 	heldBack []int
 	reads    reads
@@ -96,11 +98,14 @@ func (r *Run) find(automaton int, matches func(semantics.Label) bool) (semantics
 	return semantics.Task{}, false
 }
 
-// concerns reports whether a label is about a value, or about a link on which the
-// value must wait its turn. Whether equal values share an address depends on
-// earlier runs, so it compares their contents too.
+// concerns reports whether a label is about a value, or about a link on which the value must wait its turn.
 func (r *Run) concerns(label semantics.Label, v *semantics.Value) bool {
-	return label.Head || label.Value == v || label.Value != nil && v != nil && r.options.Runner.Compare(label.Value, v) == 0
+	return label.Head || r.equal(label.Value, v)
+}
+
+// equal compares the contents of two values, since whether equal values share an address depends on earlier runs.
+func (r *Run) equal(a, b *semantics.Value) bool {
+	return a == b || a != nil && b != nil && r.options.Runner.Compare(a, b) == 0
 }
 
 // summarize makes a run. A defect in the user's code ends it.
@@ -120,6 +125,7 @@ func (r *Run) reset(number int) {
 	clear(r.delivered)
 	r.filters = r.filters[:0]
 	r.chooser = uniform{}
+	r.pickCrash = nil
 	r.delaying = false
 	r.heldBack = r.heldBack[:0]
 	r.enabled.clear()
@@ -176,8 +182,11 @@ func (r *Run) take(t semantics.Task, choose func(n int) int) bool {
 	if !r.proceed(1 + len(r.World.Choices)/choicesPerStep) {
 		return false
 	}
-	defect := r.World.Do(t, choose)
-	r.choices = append(r.choices, r.World.Choices...)
+	defect := r.do(t, choose)
+	t = r.World.Last
+	if len(r.World.Choices) > 0 {
+		r.choices = append(r.choices, r.World.Choices...)
+	}
 	r.log = append(r.log, entry{t, len(r.choices)})
 	r.summary.Events[t.Kind]++
 	if r.delivered != nil && t.Kind == step.Deliver {
@@ -189,7 +198,7 @@ func (r *Run) take(t semantics.Task, choose func(n int) int) bool {
 	r.refresh(t.Automaton)
 	last := t.Automaton
 	for _, posting := range r.World.Step.Posted {
-		if posting.To != last { // many messages to one node cost one look at it
+		if posting.To != last && posting.To != t.Automaton { // many messages to one node cost one look at it
 			last = posting.To
 			r.refresh(last)
 		}
@@ -202,9 +211,28 @@ func (r *Run) take(t semantics.Task, choose func(n int) int) bool {
 	return true
 }
 
+// do takes a step, or else a crash in the middle of it, if the run has a picker and that decides so.
+func (r *Run) do(t semantics.Task, choose func(n int) int) *semantics.Defect {
+	if r.pickCrash != nil && r.mayCrashDuring(t) {
+		return r.World.DoOrCrash(t, choose, r.pickCrash)
+	}
+	return r.World.Do(t, choose)
+}
+
+// mayCrashDuring reports whether a step is one of a node that is up, and may crash in the middle of it.
+func (r *Run) mayCrashDuring(t semantics.Task) bool {
+	if t.Kind == step.NodeRecover || t.Kind == step.NodeStart || r.World.Spent().Has(step.NodeFail) {
+		return false
+	}
+	t.Label = semantics.CrashDuring(t.Label)
+	return slices.Contains(r.Labels(t.Automaton), t.Label) && r.Allows(t)
+}
+
 // refresh takes in the new state of an automaton.
 func (r *Run) refresh(automaton int) {
-	r.terms.update(automaton, r.World.Automata[automaton])
+	if len(r.terms.byAutomaton[automaton]) > 0 {
+		r.terms.update(automaton, r.World.Automata[automaton])
+	}
 	if automaton < len(r.enabled.labels) {
 		r.refilter(automaton)
 	}

@@ -99,7 +99,7 @@ func (s *Scheduler) play(seed uint64, number int, start func()) *Summary {
 		r.reset(number)
 		s.swarm.prepare(r)
 		start()
-		s.swarm.plan.play(&s.swarm, r, number)
+		s.swarm.play(r, number)
 		r.judge(true)
 		r.heal(drawHealing(r), s.swarm.focus)
 	})

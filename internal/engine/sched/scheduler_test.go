@@ -7,6 +7,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/roamcheck/roamcheck/impl/cellular"
+	"github.com/roamcheck/roamcheck/impl/messaging"
+	"github.com/roamcheck/roamcheck/impl/tracking"
 	"github.com/roamcheck/roamcheck/internal/engine/memo"
 	"github.com/roamcheck/roamcheck/internal/engine/record"
 	"github.com/roamcheck/roamcheck/internal/engine/semantics"
@@ -40,6 +42,25 @@ func TestRunDependsOnNeitherItsRunnerNorEarlierRuns(t *testing.T) {
 			fresh.Play(1, number)
 			if diff := cmp.Diff(used.Schedule(steps), fresh.Schedule(steps+1), cmpopts.EquateEmpty()); steps == 0 || diff != "" {
 				t.Errorf("%s: run %d is empty, or differs:\n%s", model.Name, number, diff)
+			}
+		}
+	}
+}
+
+// A crash at a crash point is made in another way than the replay of its step.
+func TestCrashesReplayToTheSameState(t *testing.T) {
+	for _, model := range []spec.Model{chatter(), scribe(), tracking.Tree, messaging.Models()[0]} {
+		sys, err := record.Compile(model, spec.Small, spec.Settings{"node-failures": "3"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		s, replayer := New(sys, nil, Options{}), New(sys, nil, Options{})
+		for number := range 30 {
+			steps := int(s.Play(1, number).Steps)
+			replayer.Follow(s.Schedule(steps))
+			want, _ := s.run.World.Key()
+			if got, _ := replayer.run.World.Key(); got != want || replayer.run.Steps() != steps {
+				t.Errorf("%s: run %d replays to another state", model.Name, number)
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package sched
 
 import (
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -108,6 +109,58 @@ func TestFaultsComeAtTheirRateAndInsideHandlersToo(t *testing.T) {
 	midway := count(tasks, func(t semantics.Task) bool { return t.Midway })
 	if crashes < 140 || crashes > 260 || midway == 0 || midway > crashes/2 {
 		t.Errorf("%d crashes, of which %d were inside a handler", crashes, midway)
+	}
+}
+
+// scribe is a node that reports each of its timeouts, and only then stores it.
+func scribe() spec.Model {
+	return toy.Model(func(s *spec.System) {
+		s.Node("n", toy.New(func(ctx spec.Context, _ *toy.Node, event spec.Event) {
+			ctx.SetTimer(0, event)
+			if event == "write" {
+				ctx.Emit("written")
+				*spec.Storage(ctx, 0)++
+				ctx.Sync()
+			}
+		}, "write", 1, 2, 3, 4, 5, 6, 7, 8, 9))
+		s.Allow(spec.NodeFail, 0, 5)
+		toy.Never(s, toy.Done)
+	})
+}
+
+func TestCrashPointsSpendTheirCrashesBetweenTwoEffects(t *testing.T) {
+	r := booted(t, scribe())
+	var points crashPoints
+	points.draw(r)
+	points.armed[crashPoint{reflect.TypeOf(""), effectShape{semantics.Emit, reflect.TypeOf("")}, effectShape{semantics.Store, reflect.TypeOf(new(0))}}] = true
+	r.pickCrash = points.pick
+	tasks := taken(r, plain(1), 2000)
+	writes := count(tasks, func(t semantics.Task) bool { return t.Midway && t.Value.Get() == "write" })
+	if crashes := count(tasks, isKind(spec.NodeFail)); crashes != 5 || writes != 5 {
+		t.Errorf("%d crashes of a budget of 5, and %d of them in a write", crashes, writes)
+	}
+}
+
+func TestCascadeEndsBeforeTheNextBeginsAndMissesSomeNodes(t *testing.T) {
+	r := booted(t, chatter())
+	c := &cascades{next: plain(1e9), faults: &faults{}}
+	c.draw(r)
+	c.lateness = 0
+	c.suspension = 0
+	c.resumption = 0
+	c.restless = false
+	reached := map[int]int{} // how many cascades reached so many nodes
+	deliveries := 0
+	for _, task := range taken(r, c, 400)[1:] {
+		if task.Kind == spec.Deliver {
+			deliveries++
+		} else {
+			reached[deliveries]++
+			deliveries = 0
+		}
+	}
+	if reached[3] < 50 || reached[5] == 0 || reached[0] == 0 {
+		t.Errorf("most cascades should reach three others, which make a bare majority: %v", reached)
 	}
 }
 

@@ -21,7 +21,10 @@ type swarm struct {
 	bias      bias
 	delays    delays
 	bursts    bursts
+	cascades  cascades
 	total     orUniform
+
+	crashPoints crashPoints
 }
 
 // prepare draws what lasts for a whole run, and must be in force when it boots.
@@ -49,6 +52,16 @@ func (s *swarm) prepare(r *Run) {
 	s.delays.active = s.delays.active[:0]
 	s.bursts.left = 0
 	r.filters = append(r.filters, &s.delays)
+}
+
+// play takes the steps of the fault phase.
+func (s *swarm) play(r *Run, number int) {
+	if s.plan != &custom && r.system.Faults.Has(step.NodeFail) && chance(r.Rand, 1, 2) {
+		s.crashPoints.draw(r)
+		r.pickCrash = s.crashPoints.pick
+	}
+	s.plan.play(s, r, number)
+	r.pickCrash = nil
 }
 
 // span draws a number of steps between two multiples of the scale.

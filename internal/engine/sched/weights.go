@@ -14,6 +14,8 @@ type weights struct {
 	byKind [step.NumKinds]float64
 	// timer is the usual weight of a timer.
 	timer float64
+	// perKind gives the weight to all steps of a kind together, and not to each.
+	perKind bool
 }
 
 // declining is the weight of picking nothing while steps are delayed. Without it,
@@ -39,7 +41,11 @@ func (w *weights) draw(r *Run) (semantics.Task, bool) {
 	}
 	var total float64
 	for rest := kinds; rest != 0; rest &= rest - 1 {
-		total += w.weight(r, rest.First()) * float64(r.enabled.count(rest.First()))
+		kind := rest.First()
+		if w.byKind[kind] == 0 {
+			w.byKind[kind] = w.drawWeight(r, kind)
+		}
+		total += w.share(r, kind)
 	}
 	span := total
 	if r.delaying {
@@ -52,23 +58,28 @@ func (w *weights) draw(r *Run) (semantics.Task, bool) {
 	for ; ; kinds &= kinds - 1 {
 		kind := kinds.First()
 		count := r.enabled.count(kind)
-		share := w.byKind[kind] * float64(count)
+		share := w.share(r, kind)
 		if x < share || kinds == 1<<kind { // the last kind takes what rounding leaves
-			return r.enabled.task(kind, min(int(x/w.byKind[kind]), count-1)), true
+			return r.enabled.task(kind, min(int(x/share*float64(count)), count-1)), true
 		}
 		x -= share
 	}
 }
 
-func (w *weights) weight(r *Run, kind step.Kind) float64 {
-	switch {
-	case w.byKind[kind] != 0:
-	case repairs.Has(kind):
-		w.byKind[kind] = logUniform(r.Rand, 0.004, 2)
-	case kind == step.Timer:
-		w.byKind[kind] = w.timer * logUniform(r.Rand, 0.3, 3)
-	default:
-		w.byKind[kind] = logUniform(r.Rand, 0.05, 2)
+// share returns the weight of all the enabled steps of a kind.
+func (w *weights) share(r *Run, kind step.Kind) float64 {
+	if w.perKind {
+		return w.byKind[kind]
 	}
-	return w.byKind[kind]
+	return w.byKind[kind] * float64(r.enabled.count(kind))
+}
+
+func (w *weights) drawWeight(r *Run, kind step.Kind) float64 {
+	switch {
+	case repairs.Has(kind):
+		return logUniform(r.Rand, 0.004, 2)
+	case kind == step.Timer:
+		return w.timer * logUniform(r.Rand, 0.3, 3)
+	}
+	return logUniform(r.Rand, 0.05, 2)
 }

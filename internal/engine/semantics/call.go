@@ -93,10 +93,16 @@ func (c *Call) Run(actor Actor, in Input, choose func(n int) int) (_ []Effect, d
 			defect = defectOf(actor.Who(in.Value.Get()), r)
 		}
 	}()
-	sender := c.Freezer.senderOf(in.Value)
+	interned := in.Value.number() != 0
+	var sender string
+	if interned {
+		sender = c.Freezer.senderOf(in.Value)
+	}
 	actor.Act(c)
-	if misuse := c.sharing(actor, in.Value, sender); misuse != "" {
-		return nil, &Defect{Text: actor.Who(in.Value.Get()) + " " + misuse}
+	if interned || len(c.lent) > 0 { // most steps of a random run have nothing to check
+		if misuse := c.sharing(actor, in.Value, sender); misuse != "" {
+			return nil, &Defect{Text: actor.Who(in.Value.Get()) + " " + misuse}
+		}
 	}
 	if len(c.effects) > 1 {
 		c.Freezer.sortRecent(c.effects)

@@ -47,19 +47,63 @@ func (s *Step) InterruptHandler(whole int) Interruption {
 		if handlers != whole+1 {
 			return nil, handlers > whole
 		}
-		count := s.Choose(max(len(lasting), 1))
-		if s.amend != nil && !s.Replay {
-			if choices := spellOut(lasting, count); choices != nil {
-				s.amend(choices)
-				return s.cut(automaton, lasting, count, Replaying(nil)), true
-			}
-		}
-		return s.cut(automaton, lasting, count, s.Choose), true
+		return s.crashAfter(automaton, lasting, s.Choose(max(len(lasting), 1))), true
 	}
 }
 
+// crashAfter returns the effects that happen before a crash. The count must be the step's last choice so far.
+func (s *Step) crashAfter(automaton int, lasting []Effect, count int) (done []Effect) {
+	if s.amend != nil && !s.Replay {
+		if choices := spellOut(lasting, count); choices != nil {
+			s.amend(choices)
+			return s.cut(automaton, lasting, count, Replaying(nil))
+		}
+	}
+	return s.cut(automaton, lasting, count, s.Choose)
+}
+
+// A CrashPicker is shown the lasting effects of a handler in the order of its code, if
+// there are several. It returns how many of them happen before a crash, or 0 for no crash.
+type CrashPicker func(t Task, lasting []Effect) (count int)
+
+// DoOrCrash is like [World.Do], but the node may crash in its handler, as the picker
+// decides once it has seen what the handler does. Last and Choices are then those
+// with which Do takes the same crash. The node must be up, and that crash allowed.
+func (w *World) DoOrCrash(t Task, choose func(n int) int, pick CrashPicker) *Defect {
+	s := &w.Step
+	w.Last = t
+	w.begin(choose)
+	asked := false
+	s.Interrupt = func(automaton int, lasting []Effect) ([]Effect, bool) {
+		first := !asked
+		asked = true
+		if !first || len(lasting) < 2 {
+			return nil, w.Last.Midway
+		}
+		count := pick(t, inCodeOrder(lasting))
+		if count == 0 {
+			return nil, false
+		}
+		w.Last.Label = CrashDuring(t.Label)
+		w.Choices = append(w.Choices, count)
+		return s.crashAfter(automaton, lasting, count), true
+	}
+	defect := Catch(func() {
+		w.System.Take(w.Automata[t.Automaton], t.Label, s)
+		s.Interrupt = nil
+		if w.Last.Midway {
+			w.System.Take(w.Automata[t.Automaton], plainCrash, s)
+		}
+		w.handOver(0)
+	})
+	s.Interrupt = nil
+	return w.end(defect)
+}
+
 func inCodeOrder(effects []Effect) []Effect {
-	return slices.SortedStableFunc(slices.Values(effects), func(a, b Effect) int { return cmp.Compare(a.Order, b.Order) })
+	ordered := slices.Clone(effects)
+	slices.SortStableFunc(ordered, func(a, b Effect) int { return cmp.Compare(a.Order, b.Order) })
+	return ordered
 }
 
 // alikeSends reports whether two effects may be turns of one broadcast.

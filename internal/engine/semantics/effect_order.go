@@ -29,6 +29,19 @@ func (f *Freezer) SortEffects(effects []Effect) {
 	}
 }
 
+// plainlySorted reports whether effects are in order without a look at their values, as those of most handlers are.
+func plainlySorted(effects []Effect) bool {
+	for i := 1; i < len(effects); i++ {
+		a, b := &effects[i-1], &effects[i]
+		switch {
+		case a.Op == Store || b.Op == Store:
+		case a.Op >= SetTimer || a.Op > b.Op || a.Op == b.Op && a.To > b.To:
+			return false
+		}
+	}
+	return true
+}
+
 // A sortCache holds long lists of effects that were sorted lately. A node that sets
 // or cancels many timers in each step makes the same few lists again and again.
 type sortCache [1 << 11]struct{ given, sorted []Effect }
@@ -38,6 +51,9 @@ const shortestCached = 6
 
 // sortRecent is SortEffects for the effects of a handler.
 func (f *Freezer) sortRecent(effects []Effect) {
+	if plainlySorted(effects) {
+		return
+	}
 	if len(effects) < shortestCached || f.table == nil {
 		f.SortEffects(effects)
 		return

@@ -23,7 +23,7 @@ func (c *Call) sharing(actor Actor, event *Value, sender string) string {
 		if !f.still(l.original, l.snapshot) {
 			return "changed the message " + canon.TypeName(l.original) + " after sending it"
 		}
-		if l.snapshot.attached {
+		if l.snapshot.id != 0 && l.snapshot.attached {
 			l.snapshot.sender.CompareAndSwap(nil, new(actor))
 		}
 	}
@@ -38,7 +38,7 @@ func (c *Call) sharing(actor Actor, event *Value, sender string) string {
 
 // senderOf encodes the actor that the fields left out of an interned message may lead to, if there is one.
 func (f *Freezer) senderOf(message *Value) string {
-	if message == nil || message.id == 0 || message.sender.Load() == nil {
+	if message.sender.Load() == nil {
 		return ""
 	}
 	return f.keyOf(*message.sender.Load())
@@ -46,6 +46,9 @@ func (f *Freezer) senderOf(message *Value) string {
 
 // still reports whether v has the content that was frozen.
 func (f *Freezer) still(v any, frozen *Value) bool {
+	if frozen.id == 0 && f.copier.Same(v, frozen.v) {
+		return true
+	}
 	key := f.key(frozen)
 	f.encoder.IsSentinel = nil
 	if frozen.HasConstants() { // the table may have learnt of more since
