@@ -41,7 +41,7 @@ func matching(patterns ...string) (paths []string) {
 	return paths
 }
 
-var pages = matching("*.md", "../README.md")
+var pages = matching("*.md", "../*.md")
 
 // Each block of Go is quoted from an example, which go test compiles and runs.
 func TestCodeIsQuotedFromExamples(t *testing.T) {
