@@ -1,7 +1,9 @@
 package plan_test
 
 import (
+	"maps"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/roamcheck/roamcheck/internal/engine/record"
@@ -55,5 +57,43 @@ func TestDamagedPlansAreRefused(t *testing.T) {
 		if p.Check() == nil {
 			t.Errorf("%+v is accepted", p)
 		}
+	}
+}
+
+func TestRunsDifferInHowTheirFaultsFall(t *testing.T) {
+	sys, err := record.Compile(spec.Model{Build: func(s *spec.System) {
+		program.Nodes(s, "n", 3, func(*program.Process) {})
+		s.Allow(spec.LinkFail, 0, 8)
+		s.Allow(spec.Pause, 0, 8)
+	}}, spec.Large, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const plans = 1000
+	styles := map[string]int{}
+	for number := range plans {
+		p := plan.Draw(sys, 1, number)
+		kinds, overlap, aimed := map[plan.Kind]bool{}, false, 0
+		for i, f := range p.Faults {
+			if f.At < 0 || f.At >= p.Length {
+				t.Fatalf("plan %d lasts %v, and has %+v", number, p.Length, f)
+			}
+			kinds[f.Kind] = true
+			overlap = overlap || i > 0 && f.At < p.Faults[i-1].At+p.Faults[i-1].For
+			if f.Busiest {
+				aimed++
+			}
+		}
+		for style, has := range map[string]bool{
+			"overlap": overlap, "come in turn": !overlap, "are of one kind": len(kinds) == 1, "are of many kinds": len(kinds) > 3,
+			"all strike the busiest node": aimed == len(p.Faults), "never aim at it": aimed == 0,
+		} {
+			if has && len(p.Faults) >= 8 {
+				styles[style]++
+			}
+		}
+	}
+	if len(styles) != 6 || slices.Min(slices.Collect(maps.Values(styles))) < plans/10 {
+		t.Errorf("of %d plans, these many have eight faults or more that: %v", plans, styles)
 	}
 }
