@@ -73,8 +73,8 @@ func panicsIf(condition bool) string {
 	return ""
 }
 
-func has(p plan.Plan, kind plan.Kind) bool {
-	return slices.ContainsFunc(p.Faults, func(f plan.Fault) bool { return f.Kind == kind })
+func hasCrash(p plan.Plan) bool {
+	return slices.ContainsFunc(p.Faults, func(f plan.Fault) bool { return f.Kind == plan.Crash })
 }
 
 var crash = plan.Fault{Kind: plan.Crash, Node: "n4", At: 6 * time.Second, For: time.Second, Pick: 7}
@@ -82,7 +82,7 @@ var crash = plan.Fault{Kind: plan.Crash, Node: "n4", At: 6 * time.Second, For: t
 func TestShrinkingLeavesOnlyWhatTheFailureNeeds(t *testing.T) {
 	c := crowded(t, crash)
 	run := shrunk(t, c, func(p plan.Plan) string {
-		return panicsIf(has(p, plan.Crash) && slices.ContainsFunc(p.Calls, func(c plan.Call) bool { return c.Choice == 3 }))
+		return panicsIf(hasCrash(p) && slices.ContainsFunc(p.Calls, func(c plan.Call) bool { return c.Choice == 3 }))
 	})
 	p := run.Plan
 	if len(p.Faults) != 1 || len(p.Calls) != 1 || p.Length > 10*time.Millisecond || p.Preemption != 0 {
@@ -109,7 +109,7 @@ func TestFreezeKeepsItsPlaceInTheCode(t *testing.T) {
 
 func TestFaultsThatOnlyLedToARareScheduleGo(t *testing.T) {
 	run := shrunk(t, crowded(t, crash), func(p plan.Plan) string {
-		return panicsIf(has(p, plan.Crash) && (len(p.Faults) == 11 || p.Seed == 1100))
+		return panicsIf(hasCrash(p) && (len(p.Faults) == 11 || p.Seed == 1100))
 	})
 	if len(run.Plan.Faults) != 1 {
 		t.Errorf("it left %+v", run.Plan.Faults)
@@ -118,12 +118,12 @@ func TestFaultsThatOnlyLedToARareScheduleGo(t *testing.T) {
 
 func TestShrinkingKeepsToOneKindOfDefect(t *testing.T) {
 	run := shrunk(t, crowded(t, crash), func(p plan.Plan) string {
-		if has(p, plan.Crash) {
+		if hasCrash(p) {
 			return "n0 panics: no"
 		}
 		return "n0 exits: no"
 	})
-	if len(run.Plan.Faults) != 1 || !has(run.Plan, plan.Crash) {
+	if len(run.Plan.Faults) != 1 || !hasCrash(run.Plan) {
 		t.Errorf("it left %+v", run.Plan.Faults)
 	}
 }
