@@ -10,10 +10,11 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"testing"
 
 	"github.com/roamcheck/roamcheck/fuzz"
+	"github.com/roamcheck/roamcheck/internal/campaign"
 	"github.com/roamcheck/roamcheck/internal/engine/semantics"
 	"github.com/roamcheck/roamcheck/internal/plumbing/deadline"
 	"github.com/roamcheck/roamcheck/internal/plumbing/plain"
@@ -25,7 +26,8 @@ import (
 var (
 	updating   bool
 	replayPath string
-	replayed   atomic.Bool
+	// replayed holds the paths of the traces that some model has been given.
+	replayed sync.Map
 )
 
 func init() {
@@ -35,8 +37,8 @@ func init() {
 	}
 }
 
-// misfitRuns is how many random runs go on from the part of a kept trace that still fits.
-const misfitRuns = 200
+// misfitSteps is the effort of the random runs that go on from the part of a kept trace that still fits.
+const misfitSteps = campaign.TestSteps / 10
 
 var keptRoot = filepath.Join("testdata", "roamcheck")
 
@@ -80,14 +82,10 @@ func (t *test) replayKept() {
 		}
 		if trace.Model != t.model.Name {
 			t.Logf("%s is a trace of %s, not of %s", path, trace.Model, t.model.Name)
-			t.Cleanup(func() { // the test may go on to the right model
-				if replayPath != "" && !replayed.Load() {
-					t.Errorf("%s was not replayed: pick the test of the model %s with -run", path, trace.Model)
-				}
-			})
+			t.Cleanup(func() { t.replayOrphan(trace, path) }) // the test may go on to the right model
 			continue
 		}
-		replayed.Store(true)
+		replayed.Store(path, nil)
 		passed = t.Run("replay/"+filepath.Base(path), func(sub *testing.T) {
 			sub.Helper()
 			t.replayOne(sub, trace, path)
@@ -96,6 +94,27 @@ func (t *test) replayKept() {
 	if !passed {
 		t.FailNow()
 	}
+}
+
+// replayOrphan is for the end of a test. If none of its models has had the name that
+// a trace gives, this one may have been renamed, and the trace must still guard it.
+func (t *test) replayOrphan(trace *traces.Trace, path string) {
+	if _, done := replayed.LoadOrStore(path, nil); done || t.Failed() {
+		return
+	}
+	if replayPath != "" {
+		t.Errorf("%s was not replayed: pick the test of the model %s with -run", path, trace.Model)
+		return
+	}
+	notice := fmt.Sprintf("%s is a trace of %s, which this test does not check; delete it, or set its \"model\" to %q", path, trace.Model, t.model.Name)
+	if trace.Program == nil { // programs are run by entering the test again
+		again, err := replay.Trace(trace, t.model)
+		if err == nil && again.Outcome == replay.Reproduced && again.Trace.Property != t.model.Breaks {
+			t.Errorf("%s\n%s", notice, again.Trace.Story())
+			return
+		}
+	}
+	t.announce(notice)
 }
 
 func (t *test) replayOne(sub *testing.T, trace *traces.Trace, path string) {
@@ -124,7 +143,7 @@ func (t *test) goOnFrom(sub *testing.T, fitted *traces.Trace) {
 	if err != nil {
 		sub.Fatal(err)
 	}
-	o := fuzz.Options{Settings: fitted.Parameters, Seed: t.seed, Runs: misfitRuns, Memory: t.memory}
+	o := fuzz.Options{Settings: fitted.Parameters, Seed: t.seed, Steps: misfitSteps, Workers: t.workers, Memory: t.memory}
 	if fitted.Property != "" && fitted.Property != semantics.WellBehaved {
 		o.Properties = []string{fitted.Property}
 	}
@@ -144,6 +163,7 @@ func (t *test) goOnFrom(sub *testing.T, fitted *traces.Trace) {
 	}
 	if !sub.Failed() {
 		t.announce(runs + " found no violation; if the bug is fixed, delete the trace")
+		sub.Skip("the trace no longer fits") // which the reports of a CI list, although they drop the notice
 	}
 }
 

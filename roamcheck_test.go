@@ -38,6 +38,14 @@ var (
 		}, "tick"))
 		s.Invariant("fine", func(spec.State) error { return nil })
 	})
+	sleepy = toy.Model(func(s *spec.System) { // it uses up time, but no processor
+		s.Node("n", toy.New(func(ctx spec.Context, n *toy.Node, event spec.Event) {
+			time.Sleep(time.Millisecond)
+			n.N++
+			ctx.SetTimer(0, event)
+		}, "tick"))
+		s.Invariant("fine", func(spec.State) error { return nil })
+	})
 	harmless = toy.Model(func(s *spec.System) { // it takes broken's steps, and counts nothing
 		s.Node("n", toy.New(func(ctx spec.Context, _ *toy.Node, event spec.Event) { ctx.SetTimer(0, event) }, "tick"))
 		toy.Never(s, toy.Done)
@@ -62,20 +70,25 @@ var subjects = map[string]func(*testing.T){
 	"harmless":           func(t *testing.T) { roamcheck.Verify(t, harmless) },
 	"renamed":            func(t *testing.T) { roamcheck.Verify(t, counting("tock", 2)) },
 	"renamed and broken": func(t *testing.T) { roamcheck.Fuzz(t, counting("tock", 3)) },
-	"endless":            func(t *testing.T) { roamcheck.Check(t, endless) },
-	"little memory":      func(t *testing.T) { roamcheck.Check(t, endless, roamcheck.Memory(8<<20)) },
-	"unmet":              func(t *testing.T) { roamcheck.Check(t, unmet) },
-	"unmet at random":    func(t *testing.T) { roamcheck.Fuzz(t, unmet, little) },
-	"panics":             func(t *testing.T) { roamcheck.Verify(t, panics) },
-	"panics first":       func(t *testing.T) { roamcheck.Check(t, panics, roamcheck.Breaks("fine")) },
-	"refuted":            func(t *testing.T) { roamcheck.Verify(t, broken, roamcheck.Breaks("never")) },
-	"not refuted":        func(t *testing.T) { roamcheck.Verify(t, fixed, roamcheck.Breaks("never")) },
-	"misspelt":           func(t *testing.T) { roamcheck.Check(t, broken, roamcheck.Breaks("nevr")) },
-	"left out":           func(t *testing.T) { roamcheck.Check(t, fixed, roamcheck.Breaks("never"), roamcheck.Only("fine")) },
-	"unknown":            func(t *testing.T) { roamcheck.Check(t, fixed, roamcheck.Set("nodes", 3)) },
-	"counted runs":       func(t *testing.T) { roamcheck.Fuzz(t, fixed, roamcheck.Runs(200), roamcheck.Workers(1)) },
-	"no effort":          func(t *testing.T) { roamcheck.Fuzz(t, fixed, roamcheck.Effort(0)) },
-	"little time":        func(t *testing.T) { roamcheck.Fuzz(t, endless, roamcheck.Effort(1e6), roamcheck.Time(time.Second)) },
+	"endless":            func(t *testing.T) { roamcheck.Check(t, sleepy) },
+	"other model":        func(t *testing.T) { roamcheck.Replay(t, spec.Model{Name: "other", Build: broken.Build}) },
+	"two models": func(t *testing.T) {
+		roamcheck.Replay(t, spec.Model{Name: "other", Build: broken.Build})
+		roamcheck.Replay(t, harmless)
+	},
+	"little memory":   func(t *testing.T) { roamcheck.Check(t, endless, roamcheck.Memory(8<<20)) },
+	"unmet":           func(t *testing.T) { roamcheck.Check(t, unmet) },
+	"unmet at random": func(t *testing.T) { roamcheck.Fuzz(t, unmet, little) },
+	"panics":          func(t *testing.T) { roamcheck.Verify(t, panics) },
+	"panics first":    func(t *testing.T) { roamcheck.Check(t, panics, roamcheck.Breaks("fine")) },
+	"refuted":         func(t *testing.T) { roamcheck.Verify(t, broken, roamcheck.Breaks("never")) },
+	"not refuted":     func(t *testing.T) { roamcheck.Verify(t, fixed, roamcheck.Breaks("never")) },
+	"misspelt":        func(t *testing.T) { roamcheck.Check(t, broken, roamcheck.Breaks("nevr")) },
+	"left out":        func(t *testing.T) { roamcheck.Check(t, fixed, roamcheck.Breaks("never"), roamcheck.Only("fine")) },
+	"unknown":         func(t *testing.T) { roamcheck.Check(t, fixed, roamcheck.Set("nodes", 3)) },
+	"counted runs":    func(t *testing.T) { roamcheck.Fuzz(t, fixed, roamcheck.Runs(200), roamcheck.Workers(1)) },
+	"no effort":       func(t *testing.T) { roamcheck.Fuzz(t, fixed, roamcheck.Effort(0)) },
+	"little time":     func(t *testing.T) { roamcheck.Fuzz(t, sleepy, roamcheck.Effort(1e6), roamcheck.Time(time.Second)) },
 	"slow build": func(t *testing.T) {
 		roamcheck.Fuzz(t, toy.Model(func(*spec.System) { time.Sleep(time.Hour) }), roamcheck.Time(time.Millisecond))
 	},
@@ -119,7 +132,9 @@ func (p project) run(subject string, passes bool, flags ...string) output {
 		p.Fatal(err)
 	}
 	cmd := exec.CommandContext(p.Context(), binary, append([]string{"-test.run=^TestSubject$", "-test.v"}, flags...)...)
-	cmd.Dir, cmd.Env = p.folder, append(os.Environ(), subjectVariable+"="+subject, "TMPDIR="+p.TempDir())
+	cmd.Dir = p.folder
+	// Without a PATH the subject reads no source, which would cost each process half a second.
+	cmd.Env = append(os.Environ(), subjectVariable+"="+subject, "TMPDIR="+p.TempDir(), "PATH=")
 	text, err := cmd.CombinedOutput()
 	if (err == nil) != passes {
 		p.Fatalf("%s: error %v, want passing to be %t:\n%s", subject, err, passes, text)
@@ -187,7 +202,15 @@ func TestKeptTraceThatNoLongerFitsStillGuards(t *testing.T) {
 	// A line that is not indented is not of the test's log, which only -v shows.
 	out = p.run("fixed", true)
 	out.find(`(?m)^TestSubject: the kept trace .* diverged: step 3, .* first differs at step 2`)
-	out.find(`(?m)^TestSubject: 200 random runs from the 2 steps that still fit found no violation`)
+	out.find(`(?m)^TestSubject: [\d,]+ random runs from the 2 steps that still fit found no violation`)
+	out.find(`--- SKIP: TestSubject/replay/toy.never`)
+}
+
+func TestKeptTraceOfNoModelInTheTestIsNotPassedOver(t *testing.T) {
+	p := newProject(t)
+	p.run("broken", false, "-roamcheck.update")
+	p.run("other model", false).find(`(?s)is a trace of toy, which this test does not check.*violates never in 3 steps`)
+	p.run("two models", true).lacks(`FAIL|this test does not check`)
 }
 
 func TestTracesAreArtifacts(t *testing.T) {

@@ -2,6 +2,7 @@ package fuzz_test
 
 import (
 	"context"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,12 @@ import (
 	"github.com/roamcheck/roamcheck/traces"
 	"github.com/roamcheck/roamcheck/traces/replay"
 )
+
+// Without the go command no source is read. That has tests of its own, and would take half the time of these.
+func TestMain(m *testing.M) {
+	_ = os.Unsetenv("PATH")
+	m.Run()
+}
 
 func campaign(t *testing.T, model spec.Model, o fuzz.Options, want checker.Verdict) *checker.Result {
 	t.Helper()
@@ -38,14 +45,16 @@ func campaign(t *testing.T, model spec.Model, o fuzz.Options, want checker.Verdi
 
 func TestSeedDecidesAllWhateverTheWorkers(t *testing.T) {
 	for want, crashes := range map[checker.Verdict]string{checker.Passed: "0", checker.Violated: "2"} {
-		o := fuzz.Options{Settings: spec.Settings{"nodes": "12", "node-failures": crashes}, Seed: 7, Runs: 40, Workers: 1}
+		o := fuzz.Options{
+			Settings: spec.Settings{"nodes": "12", "node-failures": crashes}, Properties: []string{"mutual-exclusion", "starvation-freedom"},
+			Seed: 7, Runs: 40, Workers: 1,
+		}
 		first := campaign(t, tracking.Tree, o, want)
-		for _, o.Workers = range []int{8} {
-			r := campaign(t, tracking.Tree, o, want)
-			r.Seconds = first.Seconds
-			if diff := cmp.Diff(first, r, cmp.Comparer(func(a, b *traces.Trace) bool { return a == b || a.Story() == b.Story() })); diff != "" {
-				t.Errorf("1 worker and %d:\n%s", o.Workers, diff)
-			}
+		o.Workers = 8
+		r := campaign(t, tracking.Tree, o, want)
+		r.Seconds = first.Seconds
+		if diff := cmp.Diff(first, r, cmp.Comparer(func(a, b *traces.Trace) bool { return a == b || a.Story() == b.Story() })); diff != "" {
+			t.Errorf("1 worker and %d:\n%s", o.Workers, diff)
 		}
 		o.Seed++
 		if campaign(t, tracking.Tree, o, want).Steps == first.Steps {
@@ -115,7 +124,8 @@ func TestShardsMakeTheSameRuns(t *testing.T) {
 	var runs, steps int64
 	for o.Shards, o.Shard = 3, 1; o.Shard <= o.Shards; o.Shard++ {
 		r := campaign(t, tracking.Tree, o, checker.Passed)
-		runs, steps = runs+r.Runs, steps+r.Steps
+		runs += r.Runs
+		steps += r.Steps
 	}
 	if runs != whole.Runs || steps != whole.Steps || whole.Events["link-fail"] == 0 {
 		t.Errorf("the shards made %d runs of %d steps:\n%v", runs, steps, whole)

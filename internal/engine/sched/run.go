@@ -141,6 +141,9 @@ func (r *Run) start() {
 // boot starts every automaton. Unless it is calm, a node may crash as it starts.
 func (r *Run) boot(choose func(n int) int, calm bool) {
 	r.proceed(len(r.system.Members))
+	if prefix := r.system.Prefix; prefix != nil {
+		r.proceed(len(prefix.Actions))
+	}
 	if r.World == nil {
 		r.World = semantics.NewWorld(r.system, r.options.Runner)
 	} else {
