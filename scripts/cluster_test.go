@@ -45,7 +45,8 @@ func await(t *testing.T, what string, done func() bool) {
 func daemon(t *testing.T, name string, args ...string) {
 	var log strings.Builder
 	cmd := exec.Command(name, args...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &log, &log, 10*time.Second
+	cmd.Stdout, cmd.Stderr = &log, &log
+	cmd.WaitDelay = 10 * time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)

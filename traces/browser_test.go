@@ -52,7 +52,8 @@ func (v viewer) stepThrough(trace *traces.Trace, each func(traces.State)) {
 	v.open(browser.Laptop, trace, "step=0&constants=on")
 	for step := range len(trace.Steps) + 1 {
 		v.shows("[aria-current=step] b", fmt.Sprint(step))
-		state, want := trace.StateAt(step), []string{}
+		state := trace.StateAt(step)
+		want := []string{}
 		for _, message := range inFlight(trace, step) {
 			want = append(want, "link="+message)
 		}

@@ -110,7 +110,8 @@ type shivizEvent struct {
 func readShiViz(t *testing.T, log string) (events []shivizEvent) {
 	t.Helper()
 	lines := strings.Split(strings.TrimSuffix(log, "\n"), "\n")
-	pattern, last := regexp.MustCompile("^"+lines[0]+"$"), map[string]map[string]int{}
+	pattern := regexp.MustCompile("^" + lines[0] + "$")
+	last := map[string]map[string]int{}
 	if lines[1] != "" {
 		t.Errorf("the delimiter is %q", lines[1])
 	}
@@ -131,7 +132,8 @@ func readShiViz(t *testing.T, log string) (events []shivizEvent) {
 				t.Errorf("the count of %s is that of no event, or falls, in %q", host, line)
 			}
 		}
-		last[e.Host], events = e.Clock, append(events, e)
+		last[e.Host] = e.Clock
+		events = append(events, e)
 	}
 	return events
 }
@@ -179,7 +181,8 @@ func TestMermaidItselfDrawsIt(t *testing.T) {
 	if err != nil {
 		browser.Missing(t, "Mermaid: run make bin/mermaid.min.js")
 	}
-	tab, blank := browser.Start(t), filepath.Join(t.TempDir(), "blank.html")
+	tab := browser.Start(t)
+	blank := filepath.Join(t.TempDir(), "blank.html")
 	if err := os.WriteFile(blank, []byte("<!doctype html><body>"), 0o644); err != nil {
 		t.Fatal(err)
 	}

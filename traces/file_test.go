@@ -141,7 +141,8 @@ func TestReaderNeverSeesHalfATrace(t *testing.T) {
 		t.Skip("an open file cannot be replaced")
 	}
 	dir := t.TempDir()
-	path, trace := filepath.Join(dir, "trace.json"), wander(ring(3), 1, 30)
+	path := filepath.Join(dir, "trace.json")
+	trace := wander(ring(3), 1, 30)
 	save := func() {
 		if err := trace.Save(path); err != nil {
 			t.Error(err)

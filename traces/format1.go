@@ -135,7 +135,8 @@ func nest(fields map[string]*step.Value) *step.Value {
 			state.Items = append(state.Items, step.Item{Key: strings.TrimSuffix(part, ")"), Value: fields[name]})
 			continue
 		}
-		parent, path := own, ""
+		parent := own
+		path := ""
 		keys := strings.Split(name, ".")
 		for _, key := range keys[:len(keys)-1] {
 			path += key + "."

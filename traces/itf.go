@@ -37,7 +37,8 @@ func (t *Trace) WriteITF(w io.Writer) error {
 			state.apply(c)
 			delete(nodes, c.Node)
 		}
-		action, comma := "start", ""
+		action := "start"
+		comma := ""
 		if number > 0 {
 			action = t.Steps[number-1].Event.String()
 			comma = ","

@@ -63,7 +63,8 @@ var notInIdentifier = regexp.MustCompile(`[^\pL\pN_.-]`)
 
 // identifiers gives each node a distinct name that has no space or punctuation in it.
 func (t *Trace) identifiers() map[string]string {
-	ids, taken := map[string]string{}, map[string]bool{}
+	ids := map[string]string{}
+	taken := map[string]bool{}
 	for i, n := range t.Nodes {
 		id := notInIdentifier.ReplaceAllString(n.Name, "_")
 		for taken[id] {

@@ -169,7 +169,9 @@ func (t *Trace) tellWait(w teller, first, last int) {
 }
 
 func (t *Trace) tellNotes(w teller, number int) {
-	label, before, after, fault := "start:", "", "", false
+	label := "start:"
+	var before, after string // like the label, they go on the step's first line only
+	fault := false
 	if number > 0 {
 		s := &t.Steps[number-1]
 		label = fmt.Sprintf("%d.", number)

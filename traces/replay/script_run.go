@@ -92,7 +92,8 @@ func (p *player) play(c command) (err error) {
 		return choice
 	}
 	var refusal error
-	if defect := semantics.Catch(func() { refusal = p.obey(c.line, choose) }); defect != nil {
+	defect := semantics.Catch(func() { refusal = p.obey(c.line, choose) })
+	if defect != nil {
 		p.defect = defect
 	}
 	if refusal == nil && p.defect == nil && made < len(c.choices) {

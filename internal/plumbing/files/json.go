@@ -33,7 +33,8 @@ func Damaged(what string, data []byte, err error) error {
 		if mismatch.Field != "" {
 			field = fmt.Sprintf("%q", mismatch.Field)
 		}
-		offset, err = mismatch.Offset, fmt.Errorf("%s cannot be a JSON %s", field, mismatch.Value)
+		offset = mismatch.Offset
+		err = fmt.Errorf("%s cannot be a JSON %s", field, mismatch.Value)
 	}
 	return DamagedAt(what, data, int(offset), err)
 }

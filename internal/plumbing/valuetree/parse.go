@@ -80,7 +80,8 @@ func Split(text, separator string) (pieces []string) {
 	if text == "" {
 		return nil
 	}
-	depth, start, quoted := 0, 0, false
+	var depth, start int
+	quoted := false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case quoted && c == '\\':

@@ -41,7 +41,8 @@ func TestEditsTurnOneTreeIntoTheOther(t *testing.T) {
 		from, to := draw(random, step.StructValue, 2), draw(random, step.StructValue, 2)
 		from.Items[0].Value.Text = []string{"", "old"}[random.IntN(2)]
 		to.Items[0].Value.Text = []string{"", "new"}[random.IntN(2)]
-		edited, before := Clone(from), from.String()
+		edited := Clone(from)
+		before := from.String()
 		for _, e := range Diff(from, to) {
 			Apply(edited, e)
 		}
