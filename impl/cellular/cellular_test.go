@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/roamcheck/roamcheck"
+	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/impl/internal/family"
 	"github.com/roamcheck/roamcheck/spec"
 )
@@ -77,5 +78,18 @@ func TestHostsOfTheSearchRingAreInterchangeable(t *testing.T) {
 	}
 	if reduced, all := states(), states(roamcheck.Unreduced()); reduced > all*6/10 {
 		t.Errorf("%d states up to renaming, of %d", reduced, all)
+	}
+}
+
+func TestPrintedStationsRestartWithoutAPanic(t *testing.T) {
+	for _, m := range Models() {
+		if m.Variant.Kind != spec.AsPrinted {
+			continue
+		}
+		settings := spec.Settings{"node-failures": "1", "hosts": "1", "moves": "0", "disconnects": "0"}
+		r, err := checker.Check(t.Context(), m, checker.Options{Settings: settings, Properties: []string{"at-most-one-grant"}})
+		if err != nil || r.Finding("well-behaved-code") != nil {
+			t.Errorf("%v, %v", r, err)
+		}
 	}
 }

@@ -47,7 +47,8 @@ func newReplicatingMSS(_ spec.Context, l layout, _ scheme) spec.Node {
 func (m *replicatingMSS) Handle(ctx spec.Context, event spec.Event) {
 	switch e := event.(type) {
 	case spec.Joined:
-		m.submitted.set(e.Host, e.With.(claim).hCount)
+		sent, _ := e.With.(claim) // there is none if the MSS has restarted
+		m.submitted.set(e.Host, sent.hCount)
 	case spec.Left:
 		m.submitted.set(e.Host, 0)
 	case submit: // the first phase

@@ -134,7 +134,7 @@ func (m *informMSS) Handle(ctx spec.Context, event spec.Event) {
 		}
 	case spec.Joined:
 		m.mss.Handle(ctx, e)
-		if reqLocn := e.With.(join).reqLocn; reqLocn != spec.None {
+		if reqLocn := joinOf(e).reqLocn; reqLocn != spec.None {
 			ctx.Send(reqLocn, inform{host: e.Host, at: ctx.Self()})
 		}
 	default:
@@ -199,7 +199,7 @@ func (m *areaMSS) Handle(ctx spec.Context, event spec.Event) {
 	case request:
 		ctx.Send(m.proxy, e)
 	case spec.Joined:
-		if initProxy := e.With.(join).reqLocn; initProxy != spec.None && initProxy != m.proxy {
+		if initProxy := joinOf(e).reqLocn; initProxy != spec.None && initProxy != m.proxy {
 			ctx.Send(initProxy, inform{host: e.Host, at: m.proxy})
 		}
 	}

@@ -20,11 +20,19 @@ type join struct {
 	reqLocn     spec.ID // req_locn or init_proxy, or None
 }
 
+// joinOf returns what the MH sent. It sent nothing if the MSS has restarted and finds it in the cell.
+func joinOf(e spec.Joined) join {
+	if j, sent := e.With.(join); sent {
+		return j
+	}
+	return join{spec.None, spec.None}
+}
+
 func (m *mss) Handle(ctx spec.Context, event spec.Event) {
 	switch e := event.(type) {
 	case spec.Joined:
 		m.local.set(e.Host, true)
-		if j := e.With.(join); j.previousMSS != spec.None {
+		if j := joinOf(e); j.previousMSS != spec.None {
 			ctx.Send(j.previousMSS, reconnected{e.Host})
 		}
 	case spec.Left: // leave(r) and disconnect(r): nothing is done with r
