@@ -258,6 +258,18 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
+func TestVerifyLeavesLivenessUnderClocksToRandomRuns(t *testing.T) {
+	found := roamcheck.Verify(t, toy.Model(func(s *spec.System) {
+		fixed.Build(s)
+		s.Timed(spec.Timing{Tick: time.Second})
+		s.Clocks(3 * time.Second)
+		s.LeadsTo("counts", nil, func(state spec.State) bool { return toy.At(state, 0).N == 2 })
+	}), little)
+	if len(found) != 2 || found[0].Finding("never") == nil || found[0].Finding("counts") != nil || found[1].Finding("counts") == nil {
+		t.Errorf("want safety searched, and liveness in the runs: %v", found)
+	}
+}
+
 func TestParallelTestsGetTheSameResults(t *testing.T) {
 	want := roamcheck.Fuzz(t, endless, roamcheck.Runs(20)).Steps
 	for range 4 {

@@ -20,19 +20,27 @@ type plan struct {
 
 var plans = []plan{
 	{play: (*swarm).playStretches, byRuns: 46, bySteps: 6, mayBeBiased: true},
-	{play: (*swarm).playBriefly, byRuns: 0, bySteps: 42, mayBeBiased: true},
+	brief,
 	{play: (*swarm).playReordering, byRuns: 20, bySteps: 18},
 	{play: (*swarm).playPartitions, byRuns: 6, bySteps: 5},
 	{play: (*swarm).playFreezes, byRuns: 10, bySteps: 9},
 	{play: (*swarm).playCascades, byRuns: 18, bySteps: 20},
 }
 
+var brief = plan{play: (*swarm).playBriefly, byRuns: 0, bySteps: 42, mayBeBiased: true}
+
 // custom is the plan of a scheduler that was given a strategy.
 var custom = plan{play: func(s *swarm, r *Run, number int) { r.advance(r.options.Strategy, s.length(r, number)) }}
 
-func drawPlan(r *Run) *plan {
+// Shallow bugs are the common ones, so under an effort in steps, half of the first runs are brief whatever the shares say.
+const firstRuns = 3000
+
+func drawPlan(r *Run, number int) *plan {
 	if r.options.Strategy != nil {
 		return &custom
+	}
+	if r.options.BySteps && number < firstRuns && chance(r.Rand, 1, 2) {
+		return &brief
 	}
 	left := r.Rand.IntN(100)
 	for i := 0; ; i++ {

@@ -97,7 +97,7 @@ func (s *Scheduler) play(seed uint64, number int, start func()) *Summary {
 	s.source.Seed(seed, uint64(number))
 	return r.summarize(func() {
 		r.reset(number)
-		s.swarm.prepare(r)
+		s.swarm.prepare(r, number)
 		start()
 		s.swarm.play(r, number)
 		r.judge(true)

@@ -28,8 +28,8 @@ type swarm struct {
 }
 
 // prepare draws what lasts for a whole run, and must be in force when it boots.
-func (s *swarm) prepare(r *Run) {
-	s.plan = drawPlan(r)
+func (s *swarm) prepare(r *Run, number int) {
+	s.plan = drawPlan(r, number)
 	s.focus = unfocused
 	if s.plan != &custom && r.groups.largest > widestFocus && chance(r.Rand, 1, 2) {
 		s.focus = focus{width: int(logUniform(r.Rand, 2, widestFocus+1)), firstAnswer: r.Rand.IntN(1 << 30)}

@@ -66,7 +66,7 @@ func Stages(m spec.Model, settings spec.Settings, properties []string) ([]Stage,
 			return nil, lacked[name]
 		}
 	}
-	stages := []Stage{search}
+	stages := leaveToRuns(search, runs)
 	if len(settings) == 0 {
 		for _, extra := range m.Searches {
 			stage, err := extraStage(m, extra)
@@ -108,6 +108,25 @@ func stageAt(m spec.Model, mode results.Mode, settings spec.Settings) (_ Stage, 
 		lacked[unknown.Name] = err
 		delete(settings, unknown.Name)
 	}
+}
+
+// leaveToRuns returns the search without the liveness properties that it cannot decide, as
+// under a horizon of time, if the random runs check them. It returns nothing if that leaves none.
+func leaveToRuns(search, runs Stage) []Stage {
+	var decidable []string
+	for _, p := range search.sys.Properties {
+		if !p.Form.Liveness() || p.Endless == "" || !slices.Contains(runs.checked(), p.Name) {
+			decidable = append(decidable, p.Name)
+		}
+	}
+	switch len(decidable) {
+	case len(search.sys.Properties):
+	case 0:
+		return nil
+	default:
+		search.Properties = decidable
+	}
+	return []Stage{search}
 }
 
 func extraStage(m spec.Model, search spec.Search) (Stage, error) {
