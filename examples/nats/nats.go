@@ -34,6 +34,9 @@ var stream = porcupine.Model{
 // Model claims that no acknowledged message is lost.
 var Model = spec.Model{Name: "nats", Summary: "NATS JetStream with three replicas", Build: func(s *spec.System) {
 	always := s.Choice("sync", "default", "default", "always") == "always"
+	if s.Choice("disk", "ext4", "ext4", "posix") == "ext4" {
+		program.Disks(s, program.Ext4)
+	}
 	program.Nodes(s, "n", 3, func(p *program.Process) { serve(p, always) })
 	clients := program.Nodes(s, "c", 1, publish)
 	s.Service(clients, stream, func(int) []spec.Event { return []spec.Event{Publish{}} })

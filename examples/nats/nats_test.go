@@ -17,5 +17,5 @@ func TestAcknowledgedWriteIsLost(t *testing.T) {
 
 // The server does not sync the folders that it makes, so a crash can take all that is in them.
 func TestSyncAlwaysStillLosesFolders(t *testing.T) {
-	roamcheck.Fuzz(t, Model, roamcheck.Set("sync", "always"), roamcheck.Breaks("linearizable"))
+	roamcheck.Fuzz(t, Model, roamcheck.Set("sync", "always"), roamcheck.Set("disk", "posix"), roamcheck.Breaks("linearizable"))
 }
