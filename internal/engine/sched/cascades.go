@@ -25,7 +25,8 @@ type cascades struct {
 	// restless draws the absent nodes anew for each broadcast, and not only for each cascade.
 	restless bool
 
-	absent    []bool              // by automaton
+	absent    absences
+	sent      []semantics.Posting // by the last step
 	due, late []semantics.Posting // what the present cascade has sent, and is or is not to deliver
 	suspended [][]semantics.Posting
 }
@@ -39,7 +40,7 @@ func (c *cascades) draw(r *Run) {
 	c.suspension = logUniform(r.Rand, 0.005, 0.1)
 	c.resumption = logUniform(r.Rand, 0.1, 0.6)
 	c.restless = chance(r.Rand, 1, 2)
-	c.absent = append(c.absent[:0], make([]bool, len(r.enabled.labels))...)
+	c.absent.reset(r)
 	c.due = c.due[:0]
 	c.late = c.late[:0]
 	c.suspended = c.suspended[:0]
@@ -64,32 +65,30 @@ func (c *cascades) Pick(r *Run) (semantics.Task, bool) {
 		c.resume(r)
 	}
 	t, ok := c.next.Pick(r)
-	c.drawAbsent(r, t.Automaton, t.Automaton)
+	c.absent.renew(t.Automaton, t.Automaton)
 	return t, ok
 }
 
 // takeInLastStep sorts what the last step sent into what is due and what is late, and may suspend the cascade.
 func (c *cascades) takeInLastStep(r *Run) {
 	last := r.World.Last
-	sent := 0
+	c.sent = c.sent[:0]
 	for _, posting := range r.World.Step.Posted {
-		if posting.To < len(c.absent) { // the rest go to budgets and monitors
-			sent++
+		if posting.To < len(r.enabled.labels) && posting.Signal.Value != nil { // the rest are ticks, or go to budgets and monitors
+			c.sent = append(c.sent, posting)
 		}
 	}
 	suspension := c.suspension
-	if sent > 1 {
-		suspension *= 6 // a broadcast begins a phase of a protocol
+	if len(c.sent) > 1 { // a broadcast begins a phase of a protocol
+		suspension *= 6
 		if c.restless && last.Kind == step.Deliver {
-			c.drawAbsent(r, last.Automaton, last.Automaton)
+			c.absent.renew(last.Automaton, last.Automaton)
 		}
 	}
-	for _, posting := range r.World.Step.Posted {
-		switch {
-		case posting.To >= len(c.absent):
-		case c.absent[posting.To] || r.Rand.Float64() < c.lateness:
+	for _, posting := range c.sent {
+		if c.absent.has(r, posting.To) || r.Rand.Float64() < c.lateness {
 			c.late = append(c.late, posting)
-		default:
+		} else {
 			c.due = append(c.due, posting)
 		}
 	}
@@ -122,30 +121,5 @@ func (c *cascades) resume(r *Run) {
 	i := r.Rand.IntN(len(c.suspended))
 	c.due = append(c.due, c.suspended[i]...)
 	c.suspended = slices.Delete(c.suspended, i, i+1)
-	c.drawAbsent(r, int(c.due[0].Signal.From), c.due[0].To)
-}
-
-// drawAbsent draws the nodes of each group that get no message for now. It spares two, which may be the same.
-func (c *cascades) drawAbsent(r *Run, spared, alsoSpared int) {
-	clear(c.absent)
-	for _, group := range r.groups.members {
-		count := (len(group) - 1) / 2
-		if chance(r.Rand, 1, 3) {
-			count = r.Rand.IntN(len(group))
-		}
-		candidates := len(group)
-		if slices.Contains(group, spared) {
-			candidates--
-		}
-		for _, node := range group {
-			if node == spared || node >= len(c.absent) {
-				continue
-			}
-			if chance(r.Rand, count, candidates) {
-				c.absent[node] = node != alsoSpared
-				count--
-			}
-			candidates--
-		}
-	}
+	c.absent.renew(int(c.due[0].Signal.From), c.due[0].To)
 }

@@ -11,7 +11,7 @@ import (
 // groups sorts the automata into those whose names differ only by a number.
 type groups struct {
 	of      []member // by automaton
-	members [][]int  // by group
+	sizes   []int    // by group
 	largest int
 }
 
@@ -20,14 +20,14 @@ type member struct{ group, rank int }
 func newGroups(sys *semantics.System) groups {
 	var g groups
 	next := map[string]member{}
-	for automaton, m := range sys.Members {
+	for _, m := range sys.Members {
 		name := strings.TrimRight(m.Name, "0123456789")
 		own, known := next[name]
 		if !known {
 			own.group = len(next)
-			g.members = append(g.members, nil)
+			g.sizes = append(g.sizes, 0)
 		}
-		g.members[own.group] = append(g.members[own.group], automaton)
+		g.sizes[own.group]++
 		g.of = append(g.of, own)
 		g.largest = max(g.largest, own.rank+1)
 		next[name] = member{own.group, own.rank + 1}
