@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/roamcheck/roamcheck/internal/program/seeded"
 )
 
 const (
@@ -20,6 +22,7 @@ const (
 // It writes data at an offset or, if there is no data, makes that offset the size.
 type change struct {
 	serial  int64
+	at      int64 // on the kernel's clock
 	offset  int64
 	data    []byte
 	oldSize int64
@@ -72,6 +75,7 @@ func (n *inode) resize(size int64) { must(0, syscall.Ftruncate(n.fd(), size)) }
 func (d *Disk) note(n *inode, c change) {
 	d.serial++
 	c.serial = d.serial
+	c.at = seeded.Runtime.Now()
 	n.changes = append(n.changes, c)
 	n.changed = d.serial
 	if c.data == nil || c.offset+int64(len(c.data)) > c.oldSize {

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"sort"
+	"time"
 
 	"github.com/roamcheck/roamcheck/internal/plumbing/plain"
 	"github.com/roamcheck/roamcheck/internal/program/seeded"
@@ -22,34 +24,63 @@ const (
 	fates
 )
 
-// losePower leaves the disk as it may be found afterwards. With a pick of 0 all that was not synced is lost.
-func (d *Disk) losePower(pick uint64) {
-	rng := rand.New(rand.NewPCG(pick, 0))
-	total := pick == 0 || rng.IntN(5) == 0
-	draw := func() fate {
-		if total {
-			return loseAll
-		}
-		return fate(rng.IntN(int(fates)))
+// An outage is one loss of power.
+type outage struct {
+	*rand.Rand
+	// total says that all is lost. Otherwise, if there is a moment, all files go back to it together.
+	// That loses recent writes and damages little, so a store goes on and shows what it has forgotten.
+	total  bool
+	moment int64
+}
+
+// newOutage draws an outage. With a pick of 0 it is total. Disks with the same pick go back equally far.
+func newOutage(pick uint64) outage {
+	o := outage{Rand: rand.New(rand.NewPCG(pick, 0))}
+	switch kind := o.IntN(6); {
+	case pick == 0 || kind == 0:
+		o.total = true
+	case kind <= 2:
+		const longest = 4 * time.Second
+		o.moment = seeded.Runtime.Now() - o.Int64N(int64(longest)>>(3*o.IntN(3)))
 	}
-	d.recoverNames(rng, draw())
+	return o
+}
+
+// fateOf draws the fate of some changes, which were made at the given times. For keepFirst, cut is the first that is lost.
+func (o outage) fateOf(count int, timeOf func(i int) int64) (f fate, cut int) {
+	switch {
+	case o.total:
+		return loseAll, 0
+	case o.moment != 0:
+		return keepFirst, sort.Search(count, func(i int) bool { return timeOf(i) > o.moment })
+	}
+	return fate(o.IntN(int(fates))), o.IntN(max(count, 1))
+}
+
+// losePower leaves the disk as it may be found afterwards.
+func (d *Disk) losePower(pick uint64) {
+	o := newOutage(pick)
+	d.recoverNames(o)
 	d.root.walk(func(l link) {
 		d.notePages(l.to, fsync.start, fsync.end)
-		if lost := l.to.recoverData(rng, draw()); lost != "" {
+		if lost := l.to.recoverData(o); lost != "" {
 			d.host.kernel.observer.Did(d.host, "loses "+lost+" of "+l.String())
 		}
 	})
 }
 
 // recoverNames keeps, for each name, the changes up to some moment. With a journal that is one moment for all.
-func (d *Disk) recoverNames(rng *rand.Rand, f fate) {
+func (d *Disk) recoverNames(o outage) {
 	if d.Journaled {
 		d.commit(func(r relinking) bool { return seeded.Runtime.Now()-r.at > int64(commitInterval) })
-		f = min(f, keepFirst)
 	}
-	cut, stale := rng.IntN(len(d.unsynced)+1), map[name]bool{}
+	f, cut := o.fateOf(len(d.unsynced), func(i int) int64 { return d.unsynced[i].at })
+	if d.Journaled && f == keepSome {
+		f = keepFirst
+	}
+	stale := map[name]bool{}
 	for i, r := range d.unsynced {
-		kept := f == keepAll || f == keepFirst && i < cut || f == keepSome && rng.IntN(3) > 0
+		kept := f == keepAll || f == keepFirst && i < cut || f == keepSome && o.IntN(3) > 0
 		if kept && !slices.ContainsFunc(r.entries, func(l link) bool { return stale[l.name] }) {
 			r.persist()
 			continue
@@ -72,7 +103,7 @@ func (d *Disk) recoverNames(rng *rand.Rand, f fate) {
 //
 // A disk writes a sector whole, so each sector keeps its changes up to some
 // moment. Only the end of the file can fall anywhere in a write.
-func (n *inode) recoverData(rng *rand.Rand, f fate) (lost string) {
+func (n *inode) recoverData(o outage) (lost string) {
 	changes := n.changes
 	n.changes = nil
 	n.pages = nil
@@ -80,8 +111,8 @@ func (n *inode) recoverData(rng *rand.Rand, f fate) (lost string) {
 		n.resize(c.oldSize)
 		n.writeAt(c.offset, c.oldData)
 	}
-	r := recovery{inode: n, rng: rng, fate: f, stale: map[int64]bool{}, stopped: f == loseAll}
-	cut := rng.IntN(max(len(changes), 1))
+	f, cut := o.fateOf(len(changes), func(i int) int64 { return changes[i].at })
+	r := recovery{inode: n, rng: o.Rand, fate: f, stale: map[int64]bool{}, stopped: f == loseAll}
 	for i, c := range changes {
 		r.redo(c, f == keepFirst && i == cut)
 	}

@@ -97,13 +97,12 @@ func (d *drawer) addFrom(s *source) bool {
 	// The power fails for as many nodes as the budget allows.
 	f.After = 0
 	f.Busiest = false
-	// Half the time each loses all that it has not synced, since some bugs need every replica to lose the same write.
-	losesAll := f.Pick%2 == 0
+	// Mostly the disks fare alike, since some bugs need every replica to lose the same write.
+	alike := f.Pick%4 != 0
 	for _, i := range d.Perm(len(s.nodes)) {
 		f.Node = s.nodes[i]
-		f.Pick = d.Uint32()
-		if losesAll {
-			f.Pick &= 1 // the other bits decide what a disk keeps
+		if own := d.Uint32(); !alike {
+			f.Pick = own
 		}
 		if !d.add(s, f) {
 			return false
