@@ -31,6 +31,8 @@ func TestDefectsAreNamed(t *testing.T) {
 		"log.Fatal":   {func(*program.Process) { log.Fatal("no config") }, []string{"os.Exit(1)", "no config"}},
 		"real sleep":  {func(*program.Process) { _ = syscall.Nanosleep(&syscall.Timespec{Sec: 100}, nil) }, []string{"real blocking call, nanosleep"}},
 		"process":     {func(*program.Process) { _ = exec.Command("/bin/true").Run() }, []string{"starts a real process, /bin/true"}},
+		"real file":   {func(*program.Process) { _ = os.WriteFile("stray", nil, 0o600) }, []string{"changes a real file", "program/stray"}},
+		"signal":      {func(*program.Process) { _ = syscall.Kill(os.Getpid(), syscall.SIGTERM) }, []string{"ends itself with a signal"}},
 		"channels": {func(*program.Process) {
 			ping, pong := make(chan int), make(chan int)
 			go func() { pong <- <-ping }()

@@ -5,8 +5,11 @@ package program_test
 import (
 	"context"
 	"fmt"
+	"log"
 	"os"
+	"os/signal"
 	"strconv"
+	"syscall"
 
 	"github.com/roamcheck/roamcheck/fuzz"
 	"github.com/roamcheck/roamcheck/program"
@@ -33,6 +36,34 @@ func ExampleNode() {
 		s.Allow(spec.NodeFail, 0, 1)
 	}}
 	result, err := fuzz.Run(context.Background(), register, fuzz.Options{})
-	fmt.Println(result.Finding("linearizable").Verdict, err)
-	// Output: violated <nil>
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Finding("linearizable").Verdict)
+	// Output: violated
+}
+
+type goodbye struct{}
+
+// This node shuts down in good order when it is told to leave.
+func Example_leaving() {
+	orderly := spec.Model{Name: "orderly", Build: func(s *spec.System) {
+		program.Node(s, "db", func(p *program.Process) {
+			ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+			defer stop()
+			<-ctx.Done()
+			p.Emit(goodbye{})
+		})
+		s.Allow(spec.NodeLeave, 0, 1)
+		s.SometimesAtNode("it says goodbye", func(node spec.Local) bool {
+			_, said := program.Last[goodbye](node)
+			return said
+		})
+	}}
+	result, err := fuzz.Run(context.Background(), orderly, fuzz.Options{Runs: 30})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Verdict)
+	// Output: passed
 }

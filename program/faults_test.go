@@ -162,10 +162,13 @@ func TestFailureThatDoesNotReplayIsIncomplete(t *testing.T) {
 	if os.Getenv("MARK") == "" { // a child keeps its parent's
 		t.Setenv("MARK", t.TempDir()+"/mark")
 	}
+	_, missing := os.Stat(os.Getenv("MARK"))
+	if os.Getenv("ROAMCHECK_SEED") != "" { // the first child leaves a mark on the real disk, which the next one sees
+		check(os.MkdirAll(os.Getenv("MARK"), 0o700))
+	}
 	r := must(fuzz.Run(t.Context(), alone(func(*program.Process) {
-		err := os.Mkdir(os.Getenv("MARK"), 0o700) // on the real disk, so only the first run succeeds
-		fmt.Println("first:", err == nil)
-		if err == nil {
+		fmt.Println("first:", missing != nil)
+		if missing != nil {
 			os.Exit(1)
 		}
 	}), fuzz.Options{Runs: 1}))

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -164,52 +163,4 @@ func TestFilesBehaveAsOnLinux(t *testing.T) {
 			root.Close()
 		}
 	}, 60)
-}
-
-// readNow reads without waiting, so that the result does not depend on timing.
-func readNow(conn syscall.Conn, size int) (text string, err error) {
-	raw, err := conn.SyscallConn()
-	if err != nil {
-		return "", err
-	}
-	buffer := make([]byte, size)
-	closed := raw.Control(func(fd uintptr) {
-		var n int
-		n, err = syscall.Read(int(fd), buffer)
-		text = string(buffer[:max(n, 0)])
-	})
-	if closed != nil {
-		return "", closed
-	}
-	return text, err
-}
-
-func TestSocketsBehaveAsOnLinux(t *testing.T) {
-	sameAsLinux(t, func(rng *rand.Rand, _ string, note func(...any)) {
-		ln := must(net.Listen("tcp4", "127.0.0.1:0"))
-		_, err := net.Listen("tcp4", ln.Addr().String())
-		note("listen again", err)
-		ends := []*net.TCPConn{must(net.Dial("tcp4", ln.Addr().String())).(*net.TCPConn), must(ln.Accept()).(*net.TCPConn)}
-		receiver := must(net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}))
-		sender := must(net.DialUDP("udp4", nil, receiver.LocalAddr().(*net.UDPAddr)))
-		for range 16 {
-			i, data := rng.IntN(2), []byte("0123456789"[rng.IntN(10):])
-			end := ends[i]
-			write := func() { note(i, "write", fmt.Sprint(end.Write(data))) }
-			read := func() { note(i, "read", fmt.Sprint(readNow(end, len(data)))) }
-			pick(rng, write, write, write, read, read, read, read,
-				func() { note(i, "close", end.Close()) },
-				func() { note(i, "close write", end.CloseWrite()) },
-				func() { note(i, "close read", end.CloseRead()) },
-				func() { note(i, "linger", end.SetLinger(0)) },
-				func() { note("send", fmt.Sprint(sender.Write(data))) },
-				func() { note("send too much", fmt.Sprint(sender.Write(make([]byte, 66000)))) },
-				func() { note("receive", fmt.Sprint(readNow(receiver, len(data)))) },
-				func() { note("close receiver", receiver.Close()) },
-			)()
-		}
-		for _, socket := range []io.Closer{ln, ends[0], ends[1], receiver, sender} {
-			socket.Close()
-		}
-	}, 200)
 }

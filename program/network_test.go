@@ -13,10 +13,12 @@ import (
 	"net/http/httptest"
 	"os"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/roamcheck/roamcheck"
+	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/program"
 	"github.com/roamcheck/roamcheck/spec"
 )
@@ -58,13 +60,82 @@ func TestTCPBetweenHosts(t *testing.T) {
 		_, err = net.LookupTXT("server")
 		expect("other records", []any{err, time.Since(began) < time.Second}, "no such host true")
 		expect("a reverse lookup", must(net.LookupAddr("10.0.0.2")), "server.")
-		expect("its interfaces", must(net.InterfaceAddrs()), "[127.0.0.1/8 10.0.0.1/16]")
+		expect("its interfaces", must(net.InterfaceAddrs()), "[127.0.0.1/8 ::1/128 10.0.0.1/16 fd00::a00:1/64]")
+		expect("the addresses of a name", [][]string{must(net.LookupHost("server")), must(net.LookupHost("localhost"))}, "[[10.0.0.2] [127.0.0.1 ::1]]")
+		over6 := must(net.Dial("tcp6", "server:7001"))
+		expect("IPv6", []any{over6.LocalAddr().(*net.TCPAddr).IP, over6.RemoteAddr()}, "[fd00::a00:1 [fd00::a00:2]:7001]")
 	}, server(func() {
 		must(net.Listen("tcp", ":7001"))
 		conn := must(must(net.Listen("tcp", ":7000")).Accept())
 		must(io.Copy(conn, conn))
 		check(conn.Close())
 	})), 4)
+}
+
+func TestDualStackSocketAnswersDatagramsOfBothVersions(t *testing.T) {
+	passes(t, finishes(func(*program.Process) {
+		for network, want := range map[string]string{"udp4": "[::ffff:10.0.0.1]", "udp6": "[fd00::a00:1]"} {
+			conn, answer := must(net.Dial(network, "server:53")), make([]byte, 64)
+			must(conn.Write([]byte("?")))
+			expect(network, string(answer[:must(conn.Read(answer))]), want)
+		}
+	}, server(func() {
+		conn := must(net.ListenUDP("udp", &net.UDPAddr{Port: 53}))
+		for {
+			_, _, _, from, err := conn.ReadMsgUDPAddrPort(make([]byte, 1), nil)
+			check(err)
+			_, _, err = conn.WriteMsgUDPAddrPort([]byte(from.String()), nil, from)
+			check(err)
+		}
+	})), 2)
+}
+
+func TestUnixSocketsBelongToTheirHost(t *testing.T) {
+	passes(t, model(func(s *spec.System) {
+		program.Nodes(s, "n", 2, func(p *program.Process) {
+			for _, address := range []string{"/run/admin.sock", "@admin"} {
+				_ = os.Remove(address)
+				ln := must(net.Listen("unix", address))
+				go func() { fmt.Fprintln(must(ln.Accept()), p.Name()) }()
+				var answer string
+				must(fmt.Fscan(must(net.Dial("unix", address)), &answer))
+				expect(address, answer, p.Name())
+			}
+			check(os.Chmod("/run/admin.sock", 0o600))
+			expect("its file", must(os.Stat("/run/admin.sock")).Mode(), "Srw-------")
+			pair := must(syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0))
+			time.AfterFunc(time.Second, func() { must(syscall.Write(pair[0], []byte("x"))) })
+			expect("a blocking read", must(syscall.Read(pair[1], make([]byte, 8))), "1")
+		})
+		program.Allow(s, program.Kill, 2)
+	}), 8)
+}
+
+func TestKillLeavesTheFileOfAUnixSocket(t *testing.T) {
+	breaks(t, model(func(s *spec.System) {
+		program.Node(s, "a", func(p *program.Process) { must(net.Listen("unix", p.Dir()+"/admin.sock")) })
+		program.Allow(s, program.Kill, 1)
+	}), checker.WellBehaved, "address already in use")
+}
+
+// Go turns keep-alive on only once it has accepted a connection, and the peer may be gone by then.
+func TestKeepAliveFindsPeerThatCrashedEarly(t *testing.T) {
+	passes(t, finishes(func(*program.Process) {
+		ln := must(net.Listen("tcp", ":7000")).(*net.TCPListener)
+		time.Sleep(11 * time.Second)
+		check(ln.SetDeadline(time.Now().Add(time.Second)))
+		if conn, err := ln.Accept(); err == nil {
+			_, _ = conn.Read(make([]byte, 1))
+		}
+	}, func(s *spec.System) {
+		client := program.Node(s, "client", func(*program.Process) {
+			conn := must(net.Dial("tcp", "a:7000"))
+			time.Sleep(10 * time.Second)
+			conn.Close()
+		})
+		s.Allow(spec.NodeFail, 0, 1, client)
+		s.CrashForGood(client)
+	}), 8)
 }
 
 func TestHTTP2OverTLS(t *testing.T) {

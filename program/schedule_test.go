@@ -5,8 +5,11 @@ package program_test
 import (
 	"context"
 	crand "crypto/rand"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash/maphash"
+	"io"
 	"iter"
 	"maps"
 	"math/rand"
@@ -16,6 +19,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -46,6 +50,16 @@ var counters = map[string]func() (add func() int){
 			seen := atomic.LoadInt64(&n)
 			atomic.StoreInt64(&n, seen+1)
 			return int(seen + 1)
+		}
+	},
+	"context": func() func() int {
+		ctx, cancel := context.WithCancel(context.Background())
+		return func() int {
+			if ctx.Err() != nil {
+				return 2
+			}
+			cancel()
+			return 1
 		}
 	},
 	"sync.Map": func() func() int {
@@ -113,7 +127,10 @@ var echo = func() chan int {
 	return c
 }()
 
-var drawnInInit = rand.Int()
+var (
+	drawnInInit = rand.Int()
+	pidInInit   = os.Getpid()
+)
 
 func TestStandardLibraryRunsOnVirtualTime(t *testing.T) {
 	passes(t, finishes(func(p *program.Process) {
@@ -130,6 +147,9 @@ func TestStandardLibraryRunsOnVirtualTime(t *testing.T) {
 		first, _ := next()
 		expect("a coroutine", first, "4")
 		expect("the host name", must(os.Hostname()), p.Name())
+		var locked sync.WaitGroup
+		locked.Go(runtime.LockOSThread) // its thread would end with it
+		locked.Wait()
 		r, w, err := os.Pipe()
 		check(err)
 		time.AfterFunc(time.Second, func() { w.Close() })
@@ -169,6 +189,9 @@ var chaotic = alone(func(*program.Process) {
 	}
 	fmt.Println(seen, slices.Collect(maps.Values(byPointer)), slices.Collect(maps.Values(byInterface)))
 	fmt.Println(drawnInInit, rand.Int(), crand.Text(), time.Now(), must(os.MkdirTemp("", "")), os.Getpid(), runtime.NumCPU())
+	fmt.Println(pidInInit, new(int), maphash.Comparable(maphash.MakeSeed(), new(int)), hex.EncodeToString(must(io.ReadAll(io.LimitReader(must(os.Open("/dev/urandom")), 8)))))
+	var usage syscall.Rusage
+	fmt.Println(syscall.Getrusage(syscall.RUSAGE_SELF, &usage), usage)
 	os.Exit(1)
 })
 

@@ -25,10 +25,6 @@ func (s *system) finishPrograms() {
 		programs.Drift = s.timing.Drift
 		programs.SeesTime = len(s.timedMonitors) > 0
 	}
-	s.require(!s.core.Faults.Has(NodeLeave), "a program cannot be told to leave: allow NodeFail, with CrashForGood")
-	if lacking := s.core.Faults & nodeFaults &^ programNodeFaults; lacking != 0 {
-		s.require(false, "%s are allowed, but programs have none", lacking.First().Budget())
-	}
 	if s.requests != nil {
 		programs.Requests = *s.requests
 	}
@@ -53,9 +49,6 @@ func (s *system) finishPrograms() {
 	}
 	s.claim(semantics.Property{Name: semantics.Progress, Claim: "once faults have ended, calls are answered", Form: semantics.LeadsTo, Goals: goals})
 }
-
-// programNodeFaults holds those of nodeFaults that can strike a program.
-var programNodeFaults = semantics.KindsOf(NodeFail, Pause)
 
 // answered is the goal that a node's client of a [System.Service] does not wait.
 func answered(at *site) semantics.Goal {
@@ -87,6 +80,9 @@ func (standIns) move(n *nodeAutomaton, a semantics.Label, s *semantics.Step) {
 		s.Announce(semantics.Signal{Tag: inputElapsed, From: semantics.Nobody, Value: a.Value})
 	case a.Value == nil:
 		n.Take(label(NodeFail), s)
+	case a.Value.Get() == semantics.Departure{}:
+		n.presence = gone
+		n.stop(s, false)
 	default:
 		n.handle(s, a.Value)
 	}

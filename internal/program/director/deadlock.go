@@ -55,13 +55,15 @@ func stuckOnMutexes(all []*goroutine, asleep bool) []*goroutine {
 }
 
 // isDeadlocked reports whether Go would stop a process whose goroutines all wait
-// like these. The node's function, which comes first, may wait for ever on purpose:
-// for its calls, on nothing, or for its own sockets.
+// like these. A node may wait for ever on purpose: for its calls, for a signal or
+// for its own sockets. So may its function, which comes first, if it waits on nothing.
 func (n *node) isDeadlocked(goroutines []*goroutine) bool {
 	main := goroutines[0].state
-	mayAwaitCalls := n.life.takesCalls && len(n.life.calls) == 0 && (main == "chan receive" || main == "select")
-	if n.life.returned || mayAwaitCalls || strings.Contains(main, "no cases") || strings.Contains(main, "nil chan") {
+	if n.life.returned || n.host.AwaitsSignals() || strings.Contains(main, "no cases") || strings.Contains(main, "nil chan") {
 		return false
 	}
-	return !slices.ContainsFunc(goroutines, func(g *goroutine) bool { return g.socketWait() != "" })
+	mayAwaitCalls := n.life.takesCalls && len(n.life.calls) == 0
+	return !slices.ContainsFunc(goroutines, func(g *goroutine) bool {
+		return g.socketWait() != "" || mayAwaitCalls && (g.state == "chan receive" || g.state == "select")
+	})
 }

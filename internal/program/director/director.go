@@ -37,6 +37,8 @@ type director struct {
 	start    int64
 	timeTold time.Duration
 	healed   bool
+	// departedAt is when a node last left, which may be after all other faults have ended.
+	departedAt time.Duration
 	// testFailed reports whether a node has failed the test that it runs in.
 	testFailed func() bool
 
@@ -77,6 +79,13 @@ func Serve(model spec.Model, order *wire.Order, testFailed func() bool) {
 	d.start = seeded.Runtime.Now()
 	machine.Begin(d.plan.Seed, kernel.Network{MinDelay: d.plan.MinDelay, MaxDelay: d.plan.MaxDelay, Ordered: d.programs.Ordered}, d)
 	d.run()
+}
+
+// Refuse answers an order with the reason why it cannot be carried out, and ends the process.
+func Refuse(order *wire.Order, reason string) {
+	d := &director{}
+	d.open(order)
+	d.refuse(reason)
 }
 
 func (d *director) run() {

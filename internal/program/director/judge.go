@@ -27,6 +27,8 @@ type goal struct {
 	pending  bool
 	// since is when it last became pending, or done.
 	since time.Duration
+	// lapsedAt is when it last became pending.
+	lapsedAt time.Duration
 }
 
 func (d *director) startJudging() {
@@ -51,6 +53,9 @@ func (d *director) afterStep(kind step.Kind, defect *semantics.Defect) {
 			if pending := g.Pending(g.pending, d.world.Automata); pending != g.pending {
 				g.pending = pending
 				g.since = d.now()
+				if pending {
+					g.lapsedAt = d.now()
+				}
 			}
 		}
 	}))

@@ -38,6 +38,8 @@ type life struct {
 	calls     chan any
 	// takesCalls says that it has asked for its calls, and returned that its function has.
 	takesCalls, returned bool
+	// leaving says that it was told to leave.
+	leaving bool
 }
 
 // callBuffer is more than the follow-ups that any client makes without an answer.
@@ -99,6 +101,9 @@ func (l *life) run() {
 	seeded.Runtime.Join(l.process)
 	l.node.Main(l)
 	l.returned = true
+	if l.leaving {
+		seeded.Runtime.Quietly(func() { l.director.departSoon(l, "returns from its function, and is gone") })
+	}
 }
 
 func (n *node) setClock() {

@@ -19,8 +19,10 @@ const (
 	defaultPatience = time.Minute
 	// A run goes on for up to this long after faults have ended, as long as that takes little work.
 	horizon = 25 * time.Hour
-	// That is this much work if all is well, and this much more than a minute takes if something waits.
-	lingeringWork, patientWork = 1000, 20_000
+	// lingeringWork is spent on a run in which all is well, in case something is still to come.
+	lingeringWork = 1000
+	// patientWork is spent on a wait that has outlasted the default patience, in case it ends after all.
+	patientWork = 20_000
 )
 
 // A wait is something that must end for the run to pass.
@@ -31,24 +33,30 @@ type wait struct {
 	since          time.Duration
 }
 
+// oldest returns the wait to blame: the oldest that breaks a property, or else the oldest of all.
+func oldest(waits []wait) wait {
+	if breaking := slices.DeleteFunc(slices.Clone(waits), func(w wait) bool { return w.property == "" }); len(breaking) > 0 {
+		waits = breaking
+	}
+	return slices.MinFunc(waits, func(a, b wait) int { return cmp.Compare(a.since, b.since) })
+}
+
+func (d *director) patience() time.Duration { return cmp.Or(d.programs.Patience, defaultPatience) }
+
+// sinceHealing returns the time from the end of the faults to a moment.
+func (d *director) sinceHealing(t time.Duration) time.Duration { return t - d.plan.Length }
+
 // awaitProgress lets the healed system run until nothing waits, and ends the run if something waits too long.
 func (d *director) awaitProgress() {
 	var calmFrom, lateFrom int64 // the work done when all was first well, and when patience first ran out
-	patience := cmp.Or(d.programs.Patience, defaultPatience)
 	for {
-		elapsed := d.now() - d.plan.Length
-		next := max(elapsed/4, 10*time.Millisecond)
-		if elapsed < patience {
-			next = min(next, patience-elapsed)
-		}
-		d.advanceTo(d.now() + next)
-		seeded.Runtime.Idle(0) // those that have only just been woken run first
+		d.advanceToNextLook()
 		refused := d.turnedAway && !d.served && d.callAgain()
 		asleep := machine.Empty() && !seeded.Runtime.HasTimers()
 		waits := d.waits(asleep, refused)
 		if len(waits) == 0 {
 			calmFrom = cmp.Or(calmFrom, d.work())
-			if !asleep && elapsed < horizon && d.work() < calmFrom+lingeringWork {
+			if !asleep && d.sinceHealing(d.now()) < horizon && d.work() < calmFrom+lingeringWork {
 				continue
 			}
 			waits = d.deadlocks(asleep)
@@ -56,12 +64,9 @@ func (d *director) awaitProgress() {
 		if len(waits) == 0 {
 			return
 		}
-		// The wait to blame is the oldest that breaks a property, if any does.
-		first := slices.MinFunc(waits, func(a, b wait) int {
-			return cmp.Or(cmp.Compare(min(len(b.property), 1), min(len(a.property), 1)), cmp.Compare(a.since, b.since))
-		})
-		waited := d.now() - max(first.since, d.plan.Length)
-		if d.busy() || waited < patience && !asleep {
+		first := oldest(waits)
+		waited := d.now() - max(first.since, d.plan.Length, d.departedAt)
+		if d.busy() || d.someoneLeaves() || waited < d.patience() && !asleep {
 			lateFrom = 0
 			continue
 		}
@@ -71,6 +76,17 @@ func (d *director) awaitProgress() {
 			return
 		}
 	}
+}
+
+// advanceToNextLook takes ever longer strides, but stops where the patience runs out.
+func (d *director) advanceToNextLook() {
+	elapsed := d.sinceHealing(d.now())
+	stride := max(elapsed/4, 10*time.Millisecond)
+	if elapsed < d.patience() {
+		stride = min(stride, d.patience()-elapsed)
+	}
+	d.advanceTo(d.now() + stride)
+	seeded.Runtime.Idle(0) // those that have only just been woken run first
 }
 
 // waits lists what the run still waits for.
@@ -85,8 +101,11 @@ func (d *director) waits(asleep, refused bool) (waits []wait) {
 			waits = append(waits, wait{property: g.property.Name, text: g.Text})
 		case g.pending:
 			waits = append(waits, wait{g.property.Name, g.Text, d.named(d.world.System.Name(g.Waiter)), g.since})
-		case lasting && !asleep && d.now() < max(g.since, d.plan.Length)+d.plan.Length/4: // it has yet to show that it lasts
-			waits = append(waits, wait{})
+		case !lasting || asleep || d.hasLasted(g):
+		case d.sinceHealing(g.lapsedAt) > d.patience():
+			waits = append(waits, wait{property: g.property.Name, text: g.Text})
+		default:
+			waits = append(waits, wait{since: g.since})
 		}
 	}
 	for _, n := range d.nodes {
@@ -101,10 +120,22 @@ func (d *director) waits(asleep, refused bool) (waits []wait) {
 	if refused && progress != "" {
 		waits = append(waits, wait{property: progress, text: "every call is refused, or has an unknown outcome"})
 	}
-	if d.busy() {
+	if d.busy() || d.someoneLeaves() {
 		waits = append(waits, wait{})
 	}
 	return waits
+}
+
+// hasLasted reports whether a goal that is to hold for ever has held for long
+// enough. The later it last lapsed, the longer it is watched. To catch one that
+// lapses only rarely, a few runs watch it for the whole patience.
+func (d *director) hasLasted(g *goal) bool {
+	const oneIn = 32
+	watched := max(d.plan.Length/4, 2*d.sinceHealing(g.lapsedAt))
+	if d.plan.Seed>>32%oneIn == 0 { // shrinking and replays change only the low bits
+		watched = max(watched, d.patience())
+	}
+	return d.now() >= max(g.since, d.plan.Length)+watched
 }
 
 // awaitsAnswer reports whether a client has calls left in its budget, but offers none for now.

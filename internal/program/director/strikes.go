@@ -19,6 +19,8 @@ func (d *director) strike(f *fault) {
 	switch f.Kind {
 	case plan.Crash, plan.Kill:
 		d.crash(f)
+	case plan.Leave:
+		d.dismiss(f)
 	case plan.Pause, plan.Freeze:
 		d.pause(f)
 	case plan.Reset:
@@ -39,7 +41,7 @@ func (d *director) strike(f *fault) {
 func (d *director) crash(f *fault) {
 	n := f.node
 	text := map[plan.Kind]string{plan.Crash: "crashes", plan.Kill: "is killed"}[f.Kind]
-	if n.life == nil || !d.admit(f, text) {
+	if n.life == nil || n.life.leaving || !d.admit(f, text) {
 		return
 	}
 	n.life = nil

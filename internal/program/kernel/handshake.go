@@ -13,44 +13,31 @@ import (
 const firstSynTimeout, lastSynTimeout = time.Second, 64 * time.Second
 
 func (s *socket) listen() syscall.Errno {
-	if !s.tcp {
+	if !s.streams {
 		return syscall.EOPNOTSUPP
 	}
-	if s.local.Port() == 0 {
-		if err := s.bind(s.local); err != 0 {
-			return err
-		}
+	if err := s.bindAnywhere(); err != 0 {
+		return err
 	}
 	s.listening = true
-	s.host.kernel.observer.Did(s.host, "listens on "+s.local.String())
+	s.host.kernel.observer.Did(s.host, "listens on "+s.describe(s.local))
 	return 0
 }
 
-func (c *call) accept(listener *socket) (int, syscall.Errno) {
-	switch {
-	case !listener.listening:
-		return 0, syscall.EINVAL
-	case len(listener.backlog) == 0:
-		return 0, syscall.EAGAIN
-	}
-	accepted := listener.backlog[0]
-	listener.backlog = slices.Delete(listener.backlog, 0, 1)
-	fd, s := c.openSocket(true)
-	s.options = maps.Clone(listener.options)
-	s.local = accepted.local
-	s.remote = accepted.remote
-	s.err = accepted.socket.err
-	s.stream = accepted
-	accepted.socket = s
-	putAddress(pointer[syscall.RawSockaddrInet4](c, 1), pointer[uint32](c, 2), s.remote)
-	return fd, 0
+func (s *socket) newStream() *stream {
+	s.stream = &stream{socket: s}
+	s.host.streams = append(s.host.streams, s.stream)
+	return s.stream
 }
 
-func (s *socket) dial() {
-	s.stream = &stream{host: s.host, socket: s, local: s.local, remote: s.remote}
-	s.host.streams = append(s.host.streams, s.stream)
-	s.stream.sendSyn(firstSynTimeout)
+// join connects two ends. The one that has dialled is established once it hears of that.
+func join(dialled, answered *stream) {
+	dialled.peer = answered
+	answered.peer = dialled
+	answered.established = true
 }
+
+func (s *socket) dial() { s.newStream().sendSyn(firstSynTimeout) }
 
 // sendSyn makes one attempt at a handshake. It needs both directions of the link.
 func (s *stream) sendSyn(timeout time.Duration) {
@@ -80,18 +67,19 @@ func (s *stream) roundTrip() *Host {
 
 // answer is what a host does with a SYN.
 func (s *stream) answer(peer *Host) {
-	k := s.host.kernel
-	i := slices.IndexFunc(peer.bound, func(l *socket) bool { return l.listening && l.accepts(true, s.remote) })
+	i := slices.IndexFunc(peer.bound, func(l *socket) bool { return l.listening && l.accepts(s.protocol, s.remote) })
 	if i < 0 {
 		peer.send(s.local.Addr(), func() { s.fail(syscall.ECONNREFUSED) })
 		return
 	}
 	listener := peer.bound[i]
-	// Until it is accepted, the far end has a socket that nobody holds.
-	s.peer = &stream{host: peer, socket: &socket{poller: &poller{}}, local: s.remote, remote: s.local, peer: s, established: true}
-	peer.streams = append(peer.streams, s.peer)
-	listener.backlog = append(listener.backlog, s.peer)
-	listener.poller.read.wake()
-	k.observer.Did(s.host, "connects to "+k.describe(s.remote))
+	far := peer.newSocket(listener.family, true)
+	far.options = maps.Clone(listener.options)
+	far.local = s.remote
+	far.remote = s.local
+	join(s, far.newStream())
+	listener.backlog = append(listener.backlog, far)
+	listener.wakeReaders()
+	s.tell("connects to", "")
 	s.peer.queue(segment{kind: synAck})
 }

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"net/netip"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/roamcheck/roamcheck/internal/program/seeded"
@@ -30,6 +29,8 @@ type Host struct {
 	bound    []*socket
 	streams  []*stream
 	lastPort uint16
+	// unixNames holds the names of Unix sockets by their ports, even after they are closed.
+	unixNames map[uint16]string
 }
 
 // A Link carries packets from one host to another.
@@ -43,13 +44,8 @@ type Link struct {
 	lastArrival int64 // of a datagram
 }
 
-var (
-	firstAddress = netip.MustParseAddr("10.0.0.1")
-	loopback     = netip.MustParseAddr("127.0.0.1")
-)
-
 func (k *Kernel) newHost(name string, node int) *Host {
-	h := &Host{Name: name, Node: node, kernel: k, links: map[*Host]*Link{}}
+	h := &Host{Name: name, Node: node, kernel: k, links: map[*Host]*Link{}, unixNames: map[uint16]string{}}
 	h.Disk = newDisk(h)
 	return h
 }
@@ -154,15 +150,23 @@ func (h *Host) To(peer *Host) *Link {
 }
 
 // owns reports whether packets for an address stay inside the host.
-func (h *Host) owns(address netip.Addr) bool { return address.IsLoopback() || address == h.address }
+func (h *Host) owns(address netip.Addr) bool {
+	return address.IsLoopback() || toIPv4(address) == h.address
+}
 
 // source returns the address from which the host sends to another.
 func (h *Host) source(to netip.Addr) netip.Addr {
-	if to.IsLoopback() {
-		return loopback
+	switch {
+	case to.IsLoopback():
+		return loopbackLike(to)
+	case to.Is6():
+		return toIPv6(h.address)
 	}
 	return h.address
 }
+
+// hostAt returns the host that has an address now, or nil.
+func (k *Kernel) hostAt(address netip.Addr) *Host { return k.addresses[toIPv4(address)] }
 
 // routes reports whether the host can send to an address at all. One that is offline does not know it.
 func (h *Host) routes(to netip.Addr) bool {
@@ -174,8 +178,8 @@ func (h *Host) reach(from, to netip.Addr) *Host {
 	if h.owns(to) {
 		return h
 	}
-	peer := h.kernel.addresses[to]
-	if peer == nil || peer.silent || peer.Offline > 0 || h.Offline > 0 || from != h.address || h.To(peer).Cuts > 0 {
+	peer := h.kernel.hostAt(to)
+	if peer == nil || peer.silent || peer.Offline > 0 || h.Offline > 0 || toIPv4(from) != h.address || h.To(peer).Cuts > 0 {
 		return nil
 	}
 	return peer
@@ -183,7 +187,7 @@ func (h *Host) reach(from, to netip.Addr) *Host {
 
 // linkFor returns the link whose chance and delay apply to a packet for an address.
 func (h *Host) linkFor(to netip.Addr) *Link {
-	if peer := h.kernel.addresses[to]; peer != nil {
+	if peer := h.kernel.hostAt(to); peer != nil {
 		return h.To(peer)
 	}
 	return h.To(h)
@@ -201,38 +205,4 @@ func (h *Host) send(to netip.Addr, arrive func()) {
 	} else {
 		h.kernel.After(h.delay(to), arrive)
 	}
-}
-
-// describe names an endpoint by its host, if it has one.
-func (k *Kernel) describe(endpoint netip.AddrPort) string {
-	if h := k.addresses[endpoint.Addr()]; h != nil {
-		return h.Name + strings.TrimPrefix(endpoint.String(), endpoint.Addr().String())
-	}
-	return endpoint.String()
-}
-
-// resolve returns the address of a host name, or "".
-func (k *Kernel) resolve(name string) string {
-	name = strings.TrimSuffix(name, ".")
-	if strings.EqualFold(name, "localhost") {
-		return loopback.String()
-	}
-	for _, h := range k.hosts {
-		if strings.EqualFold(h.Name, name) {
-			return h.address.String()
-		}
-	}
-	return ""
-}
-
-// nameOf returns the name of the host at an address, or "".
-func (k *Kernel) nameOf(text string) string {
-	address, _ := netip.ParseAddr(text) // no host has the zero address
-	if address.IsLoopback() {
-		return "localhost"
-	}
-	if h := k.addresses[address]; h != nil {
-		return h.Name + "."
-	}
-	return ""
 }

@@ -5,6 +5,7 @@ package kernel
 import (
 	"math/rand/v2"
 	"net/netip"
+	"os"
 	"time"
 
 	"github.com/roamcheck/roamcheck/internal/program/seeded"
@@ -22,6 +23,8 @@ type Observer interface {
 	Acts(h *Host)
 	// Suffers reports whether a mishap strikes the operation in hand.
 	Suffers(h *Host, m Mishap) bool
+	// Exits ends the host's process or the run, and does not return.
+	Exits(h *Host, code int)
 	// Misbehaves ends the run. The calling goroutine is the subject of the text.
 	Misbehaves(text string)
 }
@@ -48,6 +51,8 @@ type Kernel struct {
 	processes   map[int]*process
 	descriptors map[int]*descriptor
 	nextFD      int
+	// scratch is the real folder for temporary files, which is removed after the run.
+	scratch string
 }
 
 // A Network says how messages travel when nothing is wrong.
@@ -57,18 +62,11 @@ type Network struct {
 	Ordered bool
 }
 
-// A process is one life of a host.
-type process struct {
-	id   int
-	host *Host
-	line []byte // the start of a line of output
-}
-
 // Install makes a kernel, and sends it all system calls from now on. Until
 // [Kernel.Begin] there is one host, which only has a loopback interface. It
 // serves the goroutines that belong to no node.
 func Install() *Kernel {
-	k := &Kernel{observer: unobserved{}, addresses: map[netip.Addr]*Host{}, descriptors: map[int]*descriptor{}, nextFD: firstFD}
+	k := &Kernel{observer: unobserved{}, addresses: map[netip.Addr]*Host{}, descriptors: map[int]*descriptor{}, nextFD: firstFD, scratch: os.TempDir()}
 	outside := k.newHost("localhost", -1)
 	outside.process = &process{host: outside}
 	k.processes = map[int]*process{0: outside.process}
@@ -105,4 +103,5 @@ func (unobserved) Logged(*Host, string)       {}
 func (unobserved) Received(*Host, []byte)     {}
 func (unobserved) Acts(*Host)                 {}
 func (unobserved) Suffers(*Host, Mishap) bool { return false }
+func (unobserved) Exits(*Host, int)           {}
 func (unobserved) Misbehaves(string)          {}

@@ -3,7 +3,6 @@
 package kernel
 
 import (
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -56,16 +55,13 @@ func (c *call) onPath() (int, syscall.Errno) {
 		c.host.Disk.syncAll()
 		return 0, 0
 	}
-	return 0, pass
+	return c.onWorkingFolder()
 }
 
 // name resolves a folder's descriptor and the path that follows it.
 func (c *call) name(i int, follow bool) (name, syscall.Errno) {
-	text := c.string(i + 1)
-	var from *inode
-	if d := c.kernel.descriptors[c.int32(i)]; d != nil && d.file != nil && !strings.HasPrefix(text, "/") {
-		from = d.file.inode
-	} else if _, mounted := belowMount(text); !mounted {
+	from, text, onDisk := c.locate(c.int32(i), c.string(i+1))
+	if !onDisk {
 		return name{}, pass
 	}
 	c.kernel.observer.Acts(c.host)

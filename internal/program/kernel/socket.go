@@ -3,144 +3,65 @@
 package kernel
 
 import (
-	"math/bits"
 	"net/netip"
 	"slices"
+	"strconv"
 	"syscall"
-	"unsafe"
 )
 
-// A socket is for TCP or UDP, over IPv4.
+// A socket is for streams or datagrams, over IPv4, IPv6 or Unix.
+//
+// A Unix socket works like one on the loopback interface, with ports of its
+// own that programs never see. Its name only leads to its port.
 type socket struct {
-	host    *Host
-	poller  *poller
-	tcp     bool
+	host *Host
+	protocol
+	family  int
 	local   netip.AddrPort // its port is 0 until it is bound
 	remote  netip.AddrPort // invalid unless it is connected
+	file    *inode         // the one that names a Unix socket, if any
 	options map[option]int32
 	err     syscall.Errno // reported once, by the next call
 
+	// pollers has one for each descriptor of the socket.
+	pollers     []*poller
+	nonblocking bool
+
 	listening bool
-	backlog   []*stream
+	backlog   []*socket
 	stream    *stream
 
 	datagrams []datagram
 	queued    int // bytes
 }
 
-type option struct{ level, name int }
+// A protocol has ports of its own.
+type protocol struct{ streams, unix bool }
 
-const soReusePort = 15
-
-var (
-	reuseAddr = option{syscall.SOL_SOCKET, syscall.SO_REUSEADDR}
-	reusePort = option{syscall.SOL_SOCKET, soReusePort}
-	// abortive is set by SO_LINGER with a time of 0.
-	abortive = option{syscall.SOL_SOCKET, syscall.SO_LINGER}
-)
-
-func (c *call) newSocket() (int, syscall.Errno) {
-	kind := c.int32(1) &^ (syscall.SOCK_NONBLOCK | syscall.SOCK_CLOEXEC)
-	switch protocol := c.int32(2); {
-	case c.int32(0) != syscall.AF_INET:
-		return 0, syscall.EAFNOSUPPORT
-	case kind != syscall.SOCK_STREAM && kind != syscall.SOCK_DGRAM,
-		protocol != 0 && protocol != syscall.IPPROTO_TCP && protocol != syscall.IPPROTO_UDP:
-		return 0, syscall.EPROTONOSUPPORT
+func (h *Host) newSocket(family int, streams bool) *socket {
+	s := &socket{host: h, protocol: protocol{streams, family == syscall.AF_UNIX}, family: family, options: map[option]int32{}}
+	s.local = netip.AddrPortFrom(netip.IPv4Unspecified(), 0)
+	if family == syscall.AF_INET6 {
+		s.local = netip.AddrPortFrom(netip.IPv6Unspecified(), 0)
 	}
-	fd, _ := c.openSocket(kind == syscall.SOCK_STREAM)
-	return fd, 0
+	return s
 }
 
-func (c *call) openSocket(tcp bool) (int, *socket) {
-	d := &descriptor{owner: c.process}
-	d.socket = &socket{host: c.host, poller: &d.poller, tcp: tcp, options: map[option]int32{}, local: netip.AddrPortFrom(netip.IPv4Unspecified(), 0)}
-	return c.kernel.add(d), d.socket
-}
-
-func (c *call) onSocket(s *socket) (int, syscall.Errno) {
-	switch c.trap {
-	case syscall.SYS_READ:
-		n, _, err := s.receive(c.bytes(1), 0)
-		return min(n, c.int(2)), err
-	case syscall.SYS_RECVFROM:
-		n, from, err := s.receive(c.bytes(1), c.int32(3))
-		putAddress(pointer[syscall.RawSockaddrInet4](c, 4), pointer[uint32](c, 5), from)
-		return min(n, c.int(2)), err
-	case syscall.SYS_RECVMSG:
-		return s.receiveMessage(pointer[syscall.Msghdr](c, 1), c.int32(2))
-	case syscall.SYS_WRITE:
-		return s.send(c.bytes(1), s.remote)
-	case syscall.SYS_WRITEV:
-		return s.send(gather(pointer[syscall.Iovec](c, 1), c.int(2)), s.remote)
-	case syscall.SYS_SENDTO:
-		return s.send(c.bytes(1), s.addressOr(pointer[syscall.RawSockaddrInet4](c, 4)))
-	case syscall.SYS_SENDMSG:
-		m := pointer[syscall.Msghdr](c, 1)
-		return s.send(gather(m.Iov, int(m.Iovlen)), s.addressOr((*syscall.RawSockaddrInet4)(unsafe.Pointer(m.Name))))
-	case syscall.SYS_BIND:
-		return 0, s.bind(s.addressOr(pointer[syscall.RawSockaddrInet4](c, 1)))
-	case syscall.SYS_CONNECT:
-		return 0, s.connect(s.addressOr(pointer[syscall.RawSockaddrInet4](c, 1)))
-	case syscall.SYS_LISTEN:
-		return 0, s.listen()
-	case syscall.SYS_ACCEPT4:
-		return c.accept(s)
-	case syscall.SYS_SHUTDOWN:
-		return 0, s.shutdown(c.int32(1))
-	case syscall.SYS_GETSOCKNAME:
-		putAddress(pointer[syscall.RawSockaddrInet4](c, 1), pointer[uint32](c, 2), s.local)
-	case syscall.SYS_GETPEERNAME:
-		if !s.remote.IsValid() || s.tcp && !s.stream.open() {
-			return 0, syscall.ENOTCONN
-		}
-		putAddress(pointer[syscall.RawSockaddrInet4](c, 1), pointer[uint32](c, 2), s.remote)
-	case syscall.SYS_SETSOCKOPT:
-		s.setOption(option{c.int32(1), c.int32(2)}, c.bytes(3))
-	case syscall.SYS_GETSOCKOPT:
-		if size := *pointer[uint32](c, 4); size >= 4 {
-			clear(unsafe.Slice(pointer[byte](c, 3), size))
-			*pointer[int32](c, 3) = s.option(option{c.int32(1), c.int32(2)})
-		}
-	default: // package net falls back on plain reads and writes when sendfile or splice is refused so
-		return 0, syscall.EINVAL
-	}
-	return 0, 0
-}
-
-// addressOr reads an address, or gives the peer's if there is none.
-func (s *socket) addressOr(raw *syscall.RawSockaddrInet4) netip.AddrPort {
-	if raw == nil {
-		return s.remote
-	}
-	return netip.AddrPortFrom(netip.AddrFrom4(raw.Addr), bits.ReverseBytes16(raw.Port))
-}
-
-func putAddress(raw *syscall.RawSockaddrInet4, length *uint32, address netip.AddrPort) {
-	if raw != nil && address.IsValid() {
-		*raw = syscall.RawSockaddrInet4{Family: syscall.AF_INET, Port: bits.ReverseBytes16(address.Port()), Addr: address.Addr().As4()}
-		*length = syscall.SizeofSockaddrInet4
+func (s *socket) wakeReaders() {
+	for _, p := range s.pollers {
+		p.read.wake()
 	}
 }
 
-func (s *socket) setOption(o option, value []byte) {
-	switch {
-	case o == abortive && len(value) >= syscall.SizeofLinger:
-		linger := (*syscall.Linger)(unsafe.Pointer(&value[0]))
-		s.options[o] = 0
-		if linger.Linger == 0 {
-			s.options[o] = linger.Onoff
-		}
-	case len(value) >= 4:
-		s.options[o] = *(*int32)(unsafe.Pointer(&value[0]))
+func (s *socket) wakeWriters() {
+	for _, p := range s.pollers {
+		p.write.wake()
 	}
 }
 
-func (s *socket) option(o option) int32 {
-	if o == (option{syscall.SOL_SOCKET, syscall.SO_ERROR}) {
-		return int32(s.takeError())
-	}
-	return s.options[o]
+func (s *socket) wake() {
+	s.wakeReaders()
+	s.wakeWriters()
 }
 
 func (s *socket) takeError() syscall.Errno {
@@ -149,15 +70,37 @@ func (s *socket) takeError() syscall.Errno {
 	return err
 }
 
+// sockaddr encodes an endpoint as the socket's user sees it. It returns nil if the endpoint is invalid.
+func (s *socket) sockaddr(endpoint netip.AddrPort) sockaddr {
+	switch {
+	case !endpoint.IsValid():
+		return nil
+	case s.unix:
+		return unixSockaddr(s.host.unixNames[endpoint.Port()])
+	}
+	return ipSockaddr(s.family, endpoint)
+}
+
+// describe names an endpoint of the socket for the story.
+func (s *socket) describe(endpoint netip.AddrPort) string {
+	switch {
+	case s.unix:
+		return s.host.describeUnix(endpoint.Port())
+	case endpoint.Addr().IsUnspecified():
+		return "port " + strconv.Itoa(int(endpoint.Port()))
+	}
+	return s.host.kernel.describe(endpoint)
+}
+
 // The range of the ports that Linux picks.
 const firstFreePort, freePorts = 32768, 28232
 
 func (s *socket) bind(address netip.AddrPort) syscall.Errno {
 	h, ip := s.host, address.Addr()
 	switch {
-	case s.local.Port() != 0:
+	case s.local.Port() != 0 || !address.IsValid():
 		return syscall.EINVAL
-	case !ip.IsUnspecified() && !h.owns(ip) && (s.tcp || !isGroup(ip)):
+	case !ip.IsUnspecified() && !h.owns(ip) && (s.streams || !isGroup(ip)):
 		return syscall.EADDRNOTAVAIL
 	case address.Port() != 0 && s.clashes(address):
 		return syscall.EADDRINUSE
@@ -173,67 +116,91 @@ func (s *socket) bind(address netip.AddrPort) syscall.Errno {
 	}
 	s.local = address
 	h.bound = append(h.bound, s)
+	if s.unix {
+		delete(h.unixNames, address.Port())
+	}
 	return 0
+}
+
+// bindAnywhere gives the socket a port, unless it has one.
+func (s *socket) bindAnywhere() syscall.Errno {
+	if s.local.Port() != 0 {
+		return 0
+	}
+	return s.bind(s.local)
 }
 
 func (s *socket) clashes(address netip.AddrPort) bool {
 	return slices.ContainsFunc(s.host.bound, func(other *socket) bool {
+		if other.protocol != s.protocol || other.local.Port() != address.Port() {
+			return false
+		}
 		both := func(o option) bool { return s.options[o] != 0 && other.options[o] != 0 }
-		overlaps := other.accepts(s.tcp, address) || other.tcp == s.tcp && address.Addr().IsUnspecified() && other.local.Port() == address.Port()
+		overlaps := other.covers(other.local.Addr(), address.Addr()) || s.covers(address.Addr(), other.local.Addr())
 		return overlaps && !both(reusePort) && (other.listening || !both(reuseAddr))
 	})
 }
 
+// covers reports whether the socket, if it is bound to one address, gets what is sent to another.
+func (s *socket) covers(bound, to netip.Addr) bool {
+	if !bound.IsUnspecified() {
+		return bound == to
+	}
+	return bound.Is4() == to.Is4() || bound.Is6() && s.options[onlyIPv6] == 0
+}
+
 // accepts reports whether the socket is bound to where a packet is going.
-func (s *socket) accepts(tcp bool, to netip.AddrPort) bool {
-	return s.tcp == tcp && s.local.Port() == to.Port() && (s.local.Addr().IsUnspecified() || s.local.Addr() == to.Addr())
+func (s *socket) accepts(p protocol, to netip.AddrPort) bool {
+	return s.protocol == p && s.local.Port() == to.Port() && s.covers(s.local.Addr(), to.Addr())
 }
 
 // prepare checks that the socket can send to an address. It returns the true addresses of both ends.
 func (s *socket) prepare(to netip.AddrPort) (local, remote netip.AddrPort, err syscall.Errno) {
 	if to.Addr().IsUnspecified() {
-		to = netip.AddrPortFrom(loopback, to.Port())
+		to = netip.AddrPortFrom(loopbackLike(to.Addr()), to.Port())
 	}
 	if !s.host.routes(to.Addr()) {
 		return local, to, syscall.ENETUNREACH
 	}
-	if s.local.Port() == 0 {
-		err = s.bind(s.local)
+	from := s.local.Addr()
+	if isGroup(from) || from.IsUnspecified() && s.covers(from, to.Addr()) {
+		from = s.host.source(to.Addr())
 	}
-	local = s.local
-	if local.Addr().IsUnspecified() || isGroup(local.Addr()) {
-		local = netip.AddrPortFrom(s.host.source(to.Addr()), local.Port())
+	if from.Is4() != to.Addr().Is4() {
+		return local, to, syscall.ENETUNREACH
 	}
-	return local, to, err
+	err = s.bindAnywhere()
+	return netip.AddrPortFrom(from, s.local.Port()), to, err
 }
 
 func (s *socket) connect(to netip.AddrPort) syscall.Errno {
 	if s.stream != nil {
 		return syscall.EISCONN
 	}
-	s.host.kernel.observer.Acts(s.host)
 	local, remote, err := s.prepare(to)
 	if err != 0 {
 		return err
 	}
 	s.local = local
 	s.remote = remote
-	if !s.tcp {
+	if !s.streams {
 		return 0
 	}
 	s.dial()
+	if s.unix {
+		return s.takeError()
+	}
 	return syscall.EINPROGRESS
 }
 
 func (s *socket) send(data []byte, to netip.AddrPort) (int, syscall.Errno) {
-	s.host.kernel.observer.Acts(s.host)
 	switch {
-	case !s.tcp:
+	case !s.streams:
 		return len(data), s.sendDatagram(data, to)
+	case s.stream == nil, s.unix && (s.stream.peer.closed || s.stream.peer.readShut):
+		return 0, syscall.EPIPE
 	case s.err != 0:
 		return 0, s.takeError()
-	case s.stream == nil:
-		return 0, syscall.EPIPE
 	}
 	return s.stream.write(data)
 }
@@ -242,7 +209,7 @@ func (s *socket) send(data []byte, to netip.AddrPort) (int, syscall.Errno) {
 func (s *socket) receive(buffer []byte, flags int) (n int, from netip.AddrPort, err syscall.Errno) {
 	peek := flags&syscall.MSG_PEEK != 0
 	switch {
-	case !s.tcp:
+	case !s.streams:
 		return s.receiveDatagram(buffer, peek)
 	case s.stream == nil:
 		return 0, from, syscall.ENOTCONN
@@ -251,27 +218,17 @@ func (s *socket) receive(buffer []byte, flags int) (n int, from netip.AddrPort, 
 	return n, from, err
 }
 
-func (s *socket) receiveMessage(m *syscall.Msghdr, flags int) (int, syscall.Errno) {
-	var buffer []byte
-	if m.Iovlen > 0 {
-		buffer = unsafe.Slice(m.Iov.Base, m.Iov.Len)
+// release takes a descriptor from the socket, and closes it if that was the last.
+func (s *socket) release(p *poller) {
+	s.pollers = slices.DeleteFunc(s.pollers, func(other *poller) bool { return other == p })
+	if len(s.pollers) > 0 {
+		return
 	}
-	n, from, err := s.receive(buffer, flags)
-	putAddress((*syscall.RawSockaddrInet4)(unsafe.Pointer(m.Name)), &m.Namelen, from)
-	m.Controllen = 0
-	m.Flags = 0
-	if n > len(buffer) {
-		m.Flags = syscall.MSG_TRUNC
-	}
-	return min(n, len(buffer)), err
-}
-
-func (s *socket) close() {
 	s.host.bound = slices.DeleteFunc(s.host.bound, func(other *socket) bool { return other == s })
 	for _, waiting := range s.backlog {
-		waiting.abort()
+		waiting.stream.close(true)
 	}
 	if s.stream != nil {
-		s.stream.close(s.options[abortive] != 0)
+		s.stream.close(s.options[abortive] != 0 && !s.unix)
 	}
 }

@@ -4,8 +4,6 @@ package kernel
 
 import (
 	"bytes"
-	"cmp"
-	"net/netip"
 	"slices"
 	"syscall"
 	"time"
@@ -21,12 +19,10 @@ const (
 	giveUpAfter  = 15 * time.Minute
 )
 
-// A stream is one end of a TCP connection.
+// A stream is one end of a connection.
 type stream struct {
-	host          *Host
-	socket        *socket
-	local, remote netip.AddrPort
-	peer          *stream // nil until the handshake has reached it
+	*socket
+	peer *stream // nil until the handshake has reached it
 
 	established bool
 	closed      bool // its socket is
@@ -34,6 +30,7 @@ type stream struct {
 	readShut    bool
 	writeShut   bool
 	finished    bool // the peer has sent all that it will
+	suspected   bool // the peer may be gone without a word
 	inbox       bytes.Buffer
 
 	outbox  []segment
@@ -59,19 +56,24 @@ const (
 
 func (s *stream) open() bool { return s.established && !s.ended && (!s.finished || !s.writeShut) }
 
+// tell adds to the story a sentence about the other end.
+func (s *stream) tell(before, after string) {
+	s.host.kernel.observer.Did(s.host, before+" "+s.describe(s.remote)+after)
+}
+
 func (s *stream) read(buffer []byte, peek bool) (int, syscall.Errno) {
 	switch {
 	case s.inbox.Len() > 0:
 		n := copy(buffer, s.inbox.Bytes())
 		if !peek {
 			s.inbox.Next(n)
-			s.peer.socket.poller.write.wake()
+			s.peer.wakeWriters()
 		}
 		return n, 0
 	case s.finished:
 		return 0, 0
 	case s.ended || s.readShut:
-		return 0, s.socket.takeError()
+		return 0, s.takeError()
 	}
 	return 0, syscall.EAGAIN
 }
@@ -101,7 +103,7 @@ func (s *stream) write(data []byte) (int, syscall.Errno) {
 }
 
 func (s *socket) shutdown(how int) syscall.Errno {
-	if s.stream == nil || !s.stream.open() {
+	if s.stream == nil || !s.stream.open() && !s.unix {
 		return syscall.ENOTCONN
 	}
 	if how != syscall.SHUT_WR {
@@ -110,7 +112,7 @@ func (s *socket) shutdown(how int) syscall.Errno {
 	if how != syscall.SHUT_RD {
 		s.stream.shutWrite()
 	}
-	s.poller.wake()
+	s.wake()
 	return 0
 }
 
@@ -130,7 +132,7 @@ func (s *stream) close(abortive bool) {
 	case abortive || s.inbox.Len() > 0:
 		s.abort()
 	default:
-		s.host.kernel.observer.Did(s.host, "closes its connection with "+s.host.kernel.describe(s.remote))
+		s.tell("closes its connection with", "")
 		s.shutWrite()
 		s.retire()
 	}
@@ -178,16 +180,16 @@ func (s *stream) fail(err syscall.Errno) {
 	s.end()
 	s.outbox = nil
 	if !s.closed {
-		s.host.kernel.observer.Did(s.host, "has no connection with "+s.host.kernel.describe(s.remote)+": "+err.Error())
-		s.socket.err = err
-		s.socket.poller.wake()
+		s.tell("has no connection with", ": "+err.Error())
+		s.err = err
+		s.wake()
 	}
 }
 
 func (s *stream) queue(next segment) {
 	h, to := s.host, s.remote.Addr()
 	if h.owns(to) && s.peer.host == h {
-		s.peer.receive(next)
+		s.peer.take(next)
 		return
 	}
 	delay := h.delay(to)
@@ -216,7 +218,7 @@ func (s *stream) pump() {
 		case at == s.peer.host:
 			s.outbox = s.outbox[1:]
 			s.unsent -= len(head.data)
-			s.peer.receive(head)
+			s.peer.take(head)
 		case at != nil: // another host has taken the address
 			s.outbox = nil
 			s.reset()
@@ -236,7 +238,8 @@ func (s *stream) pump() {
 	s.sending = false
 }
 
-func (s *stream) receive(next segment) {
+// take is what happens when a segment arrives.
+func (s *stream) take(next segment) {
 	switch {
 	case next.kind == rst && !s.established:
 		s.fail(syscall.ECONNREFUSED)
@@ -248,47 +251,17 @@ func (s *stream) receive(next segment) {
 		s.queue(segment{kind: rst})
 	case next.kind == synAck:
 		s.established = true
-		s.socket.poller.write.wake()
+		s.wakeWriters()
 	case next.kind == fin:
 		s.finished = true
-		s.socket.poller.read.wake()
+		s.wakeReaders()
 		s.retire()
 	case s.closed || s.readShut && s.writeShut:
-		s.socket.err = syscall.ECONNRESET
+		s.err = syscall.ECONNRESET
 		s.abort()
 	default:
 		s.host.kernel.observer.Received(s.host, next.data)
 		s.inbox.Write(next.data)
-		s.socket.poller.read.wake()
+		s.wakeReaders()
 	}
-}
-
-// suspect starts keep-alive probes, if the socket has asked for them. They are
-// simulated only where the peer may be gone, since elsewhere they change nothing.
-func (s *stream) suspect() {
-	if s == nil || s.socket.options[option{syscall.SOL_SOCKET, syscall.SO_KEEPALIVE}] == 0 && s.established {
-		return
-	}
-	setting := func(name int, usual int32) int32 {
-		return cmp.Or(s.socket.options[option{syscall.IPPROTO_TCP, name}], usual)
-	}
-	left := setting(syscall.TCP_KEEPCNT, 9)
-	var probe func()
-	probe = func() {
-		switch at := s.roundTrip(); {
-		case s.ended || s.peer == nil || at == s.peer.host && !s.peer.ended:
-		case at != nil:
-			s.reset()
-		case left == 0:
-			s.fail(syscall.ETIMEDOUT)
-		default:
-			left--
-			s.host.kernel.After(time.Duration(setting(syscall.TCP_KEEPINTVL, 75))*time.Second, probe)
-		}
-	}
-	idle := time.Duration(setting(syscall.TCP_KEEPIDLE, 7200)) * time.Second
-	if !s.established { // it would send its SYN again
-		idle = firstSynTimeout
-	}
-	s.host.kernel.After(idle, probe)
 }

@@ -3,14 +3,8 @@
 package kernel
 
 import (
-	"bytes"
-	"path"
-	"slices"
-	"strconv"
 	"syscall"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/roamcheck/roamcheck/internal/program/seeded"
 )
@@ -24,8 +18,9 @@ const (
 	sysPollUnblock
 	sysLookupHost
 	sysLookupAddr
-	sysOwnAddr
+	sysOwnAddrs
 	sysExit
+	sysSignals
 )
 
 // pass is the error number by which a handler leaves a call to Linux.
@@ -78,6 +73,13 @@ func gather(vector *syscall.Iovec, count int) (data []byte) {
 	return data
 }
 
+// scatter fills the buffers of a vector in turn.
+func scatter(vector *syscall.Iovec, count int, data []byte) {
+	for _, v := range unsafe.Slice(vector, count) {
+		data = data[copy(unsafe.Slice(v.Base, v.Len), data):]
+	}
+}
+
 func (k *Kernel) syscall(trap uintptr, args [6]uintptr, stack [6]unsafe.Pointer) (result, errno uintptr, handled bool) {
 	c := call{process: k.processes[seeded.Runtime.Process()], kernel: k, trap: trap, args: args, stack: stack}
 	n, err := c.dispatch()
@@ -98,102 +100,42 @@ func (c *call) dispatch() (int, syscall.Errno) {
 	if n, err := c.onMemory(); err != pass {
 		return n, err
 	}
-	if n, err := c.onNetwork(); err != pass || c.host.Node < 0 {
+	if n, err := c.onNetwork(); err != pass {
 		return n, err
 	}
-	return c.onProcess()
+	if n, err := c.onProcess(); err != pass {
+		return n, err
+	}
+	if c.host.Node >= 0 {
+		return c.confine()
+	}
+	if c.trap == syscall.SYS_WAITID {
+		c.awaitSubprocess()
+	}
+	return 0, pass
 }
 
 func (c *call) onNetwork() (int, syscall.Errno) {
 	answer := func(text string) (int, syscall.Errno) { return copy(c.bytes(2), text), 0 }
 	switch c.trap {
 	case syscall.SYS_SOCKET:
-		return c.newSocket()
+		s, err := c.newSocket()
+		if err != 0 {
+			return 0, err
+		}
+		return c.hold(s), 0
 	case syscall.SYS_SOCKETPAIR:
-		return 0, syscall.EAFNOSUPPORT
+		return 0, c.socketPair()
 	case sysPollOpen:
 		return c.pollPipe()
 	case sysLookupHost:
-		return answer(c.kernel.resolve(string(c.bytes(0))))
+		return answer(c.kernel.resolve(string(c.bytes(0)), byte(c.int(4))))
 	case sysLookupAddr:
 		return answer(c.kernel.nameOf(string(c.bytes(0))))
-	case sysOwnAddr:
-		return answer(c.host.address.String())
+	case sysOwnAddrs:
+		return answer(c.host.prefixes())
 	}
 	return 0, pass
-}
-
-// blocking names the calls that wait for real time or for the world outside.
-var blocking = map[uintptr]string{
-	syscall.SYS_NANOSLEEP: "nanosleep", syscall.SYS_CLOCK_NANOSLEEP: "clock_nanosleep", syscall.SYS_PSELECT6: "select",
-	syscall.SYS_PPOLL: "poll", syscall.SYS_EPOLL_PWAIT: "epoll_wait",
-}
-
-// networkTools are programs that libraries run to learn about the network. They would describe the real one.
-var networkTools = []string{"ip", "route", "ifconfig", "netstat"}
-
-// onProcess handles the calls that are about a node's process as a whole.
-func (c *call) onProcess() (int, syscall.Errno) {
-	observer := c.kernel.observer
-	switch c.trap {
-	case syscall.SYS_WRITE:
-		if fd := c.int32(0); fd == syscall.Stdout || fd == syscall.Stderr {
-			c.log(c.bytes(1))
-			return c.int(2), 0
-		}
-	case syscall.SYS_GETPID:
-		return 1000 + c.id, 0
-	case syscall.SYS_UNAME:
-		name := pointer[syscall.Utsname](c, 0)
-		_ = syscall.Uname(name) // it fails only on a bad address
-		clear(name.Nodename[:])
-		copy(unsafe.Slice((*byte)(unsafe.Pointer(&name.Nodename)), len(name.Nodename)-1), c.host.Name)
-		return 0, 0
-	case unix.SYS_PIDFD_OPEN:
-		return 0, syscall.ENOSYS
-	case sysExit:
-		observer.Misbehaves("calls os.Exit(" + strconv.Itoa(c.int32(0)) + ")")
-	case syscall.SYS_KILL:
-		if c.int32(1) == 0 {
-			return 0, syscall.ESRCH
-		}
-		observer.Misbehaves("sends a real signal (" + syscall.Signal(c.int32(1)).String() + ")")
-	case syscall.SYS_EXECVE:
-		if slices.Contains(networkTools, path.Base(c.string(0))) {
-			return 0, syscall.ENOENT
-		}
-		observer.Misbehaves("starts a real process, " + c.string(0))
-	}
-	if name := blocking[c.trap]; name != "" {
-		observer.Misbehaves("makes a real blocking call, " + name)
-	}
-	return 0, pass
-}
-
-func (p *process) log(data []byte) {
-	for {
-		line, rest, whole := bytes.Cut(data, []byte("\n"))
-		p.line = append(p.line, line...)
-		if !whole {
-			return
-		}
-		p.flush()
-		data = rest
-	}
-}
-
-func (p *process) flush() {
-	if line := string(p.line); line != "" {
-		p.line = p.line[:0]
-		p.host.kernel.observer.Logged(p.host, line)
-	}
-}
-
-// FlushLog hands on a last line of output that has no end.
-func (h *Host) FlushLog() {
-	if h.process != nil {
-		h.process.flush()
-	}
 }
 
 // errnoOf returns the number in an error of package syscall.

@@ -23,17 +23,14 @@ type datagram struct {
 	data []byte
 }
 
-// isGroup reports whether an address is for multicast or broadcast.
-func isGroup(address netip.Addr) bool {
-	return address.IsMulticast() || address == netip.AddrFrom4([4]byte{255, 255, 255, 255}) || address == netip.AddrFrom4([4]byte{10, 0, 255, 255})
-}
-
 func (s *socket) sendDatagram(data []byte, to netip.AddrPort) syscall.Errno {
 	switch {
-	case !to.IsValid():
-		return syscall.EDESTADDRREQ
 	case len(data) > maxDatagram:
 		return syscall.EMSGSIZE
+	case !to.IsValid() && s.unix:
+		return syscall.ENOTCONN
+	case !to.IsValid():
+		return syscall.EDESTADDRREQ
 	case s.err != 0:
 		return s.takeError()
 	}
@@ -44,6 +41,10 @@ func (s *socket) sendDatagram(data []byte, to netip.AddrPort) syscall.Errno {
 	d := datagram{from, bytes.Clone(data)}
 	if !isGroup(to.Addr()) {
 		s.transmit(d, to.Addr(), to)
+		if s.unix && s.err != 0 { // it learns at once that its peer is gone, and forgets the peer
+			s.remote = netip.AddrPort{}
+			return s.takeError()
+		}
 		return 0
 	}
 	for _, h := range s.host.kernel.hosts {
@@ -57,9 +58,9 @@ func (s *socket) transmit(d datagram, address netip.Addr, to netip.AddrPort) {
 	h, k := s.host, s.host.kernel
 	arrive := func() {
 		peer := h.reach(d.from.Addr(), address)
-		if peer != nil && !peer.deliver(d, to) && s.remote == to {
+		if peer != nil && !peer.deliver(d, s.protocol, to) && s.remote == to {
 			s.err = syscall.ECONNREFUSED
-			s.poller.wake()
+			s.wake()
 		}
 	}
 	switch {
@@ -85,16 +86,16 @@ func (h *Host) datagramDelay(to netip.Addr) time.Duration {
 }
 
 // deliver reports whether any socket is bound to where a datagram is going.
-func (h *Host) deliver(d datagram, to netip.AddrPort) (bound bool) {
+func (h *Host) deliver(d datagram, p protocol, to netip.AddrPort) (bound bool) {
 	for _, s := range h.bound {
-		if !s.accepts(false, to) || s.remote.IsValid() && s.remote != d.from {
+		if !s.accepts(p, to) || s.remote.IsValid() && s.remote != d.from {
 			continue
 		}
 		if s.queued+len(d.data) <= bufferSize {
 			h.kernel.observer.Received(h, d.data)
 			s.datagrams = append(s.datagrams, d)
 			s.queued += len(d.data)
-			s.poller.read.wake()
+			s.wakeReaders()
 		}
 		if !isGroup(to.Addr()) {
 			return true

@@ -24,6 +24,11 @@ func skip(file, function, results string) edit {
 	return enter(file, function, "if true { return "+results+" }")
 }
 
+// instead makes functions that have no results run other code.
+func instead(file, function, code string) edit {
+	return enter(file, function, "if true { "+code+"; return }")
+}
+
 func imports(file, declaration string) edit {
 	return after(file, `(?m)^package \w+`, "import "+declaration)
 }
@@ -45,6 +50,7 @@ var scheduling = []edit{
 	replace(proc, `(?m)^\t(main_init_done|mainInitDoneChan) = make`, "seededStart(); ${0}"),
 	enter(proc, "runqput", "if seededHolds(gp) { return }"),
 	replace(proc, `(?s)(\nfunc park_m\(.*?\n\t)(schedule\(\))`, "${1}seededParked(gp); ${2}"),
+	enter(proc, "goexit0", "seededUnpin(gp)"),
 	after(proc, `(?s)\nfunc goexit0\(.*?gdestroy\(gp\)`, "seededRelease(gp)"),
 	after(proc, `newg\.bubble = callergp\.bubble`, "seededAdopt(newg, callergp)"),
 	replace(proc, `racereleasemergeg\(gp, gp\.bubble\.raceaddr\(\)\)`, "racereleasemergeg(gp, seededRaceAddress(gp))"),
@@ -58,7 +64,8 @@ var scheduling = []edit{
 	replace("runtime/traceback.go", `", synctest bubble ", bubble\.id`, `", node ", seededProcesses[gp.seeded.process].node`),
 	skip("runtime/debug.go", "(GOMAXPROCS|NumCPU)", "4"),
 	skip("runtime/debug.go", "SetDefaultGOMAXPROCS", ""),
-	skip("os/signal/signal.go", "Notify", ""),
+	// A run is short, and would spend much of its time on the page faults of a new heap.
+	after("runtime/mem_linux.go", `(?s)\nfunc sysMapOS\(.*?setVMAName\(p, n, vmaName\)`, "madvise(v, n, _MADV_HUGEPAGE)"),
 }
 
 const exportedMethod = `\(\w+ \*[A-Z][^)]*\) [A-Z]\w*`
@@ -88,6 +95,13 @@ var points = []edit{
 	enter("sync/atomic/type.go", exportedMethod, point),
 	imports("sync/atomic/value.go", sys),
 	enter("sync/atomic/value.go", exportedMethod, point),
+	imports("sync/once.go", sys),
+	enter("sync/once.go", exportedMethod, point),
+	imports("context/context.go", sys),
+	enter("context/context.go", `\(c \*cancelCtx\) Err`, point),
+	replace("context/context.go", `return c, func\(.*?\{`, "${0} "+point+";"),
+	imports("time/sleep.go", sys),
+	enter("time/sleep.go", exportedMethod, point),
 
 	// The compiler turns a call of atomic.AddInt64 and its like into one
 	// instruction. Outside the standard library the build forbids that, so this
@@ -157,6 +171,8 @@ var chance = []edit{
 func mapOrder() []edit {
 	const folder = "internal/runtime/maps/"
 	edits := []edit{
+		replace("runtime/map.go", `(?s)(\nfunc mapIterStart\(.*?it\.Next\(\))`, "${1}; if it.Key() != nil { seededRanges(sys.GetCallerPC(), 1) }"),
+		replace("runtime/map.go", `(?s)(\nfunc mapIterNext\(.*?it\.Next\(\))`, "${1}; if it.Key() == nil { seededRanges(sys.GetCallerPC(), -1) }"),
 		replace(folder+"table.go", `Offset = rand\(\)`, "Offset = seededRange()"),
 		replace(folder+"runtime_fast64.go", `hash = memHash64\w+\(.*`, "hash = hashOfWord(typ, key)").in("go1.27"),
 		replace(folder+"runtime_fast64.go", `typ\.Hasher\((.*), m\.seed\)`, "HashOf(typ, ${1}, SeededHash)").in("go1.26"),
@@ -168,40 +184,78 @@ func mapOrder() []edit {
 	for _, file := range []string{"map.go", "table.go", "runtime.go"} {
 		edits = append(edits, replace(folder+file, `typ\.Hasher\((.*), m\.seed\)`, "HashOf(typ, ${1}, SeededHash)"))
 	}
+	for release, file := range map[string]string{"go1.26": "hash/maphash/maphash_runtime.go", "go1.27": "hash/maphash/maphash.go"} {
+		edits = append(edits, imports(file, `seeded "internal/runtime/maps"`).in(release),
+			replace(file, `return uint64\(hasher\(`, "return uint64(seeded.HashOf((*abi.MapType)(unsafe.Pointer(mTyp)), ").in(release))
+	}
 	return edits
 }
 
-// collector keeps a program from seeing when garbage is collected.
+// collector keeps a program from seeing when garbage is collected, and where objects lie.
 var collector = []edit{
 	enter("runtime/mgc.go", "GC", "defer seededReturn(seededLeave())"),
 	skip("runtime/mfinal.go", "SetFinalizer", ""),
 	skip("runtime/mcleanup.go", "AddCleanup", "Cleanup{}"),
 	enter("runtime/mheap.go", "internal_weak_runtime_registerWeakPointer", "seededKeep(p)"),
 	skip("sync/pool.go", "poolCleanup", ""),
+	// Programs log addresses, and make names of them.
+	replace("fmt/print.go", `uintptr\(value\.UnsafePointer\(\)\)`, "uintptr(seededIdentity(value.UnsafePointer()))"),
 }
 
 // kernel sends system calls to the simulated kernel. Package net runs unchanged
 // on top of it, but for names and interfaces.
 var kernel = []edit{
 	skip("syscall/syscall_linux.go", "Syscall", "Syscall6(trap, a1, a2, a3, 0, 0, 0)"),
+	// Linux on amd64 leaves the third argument as the second result, and some libraries check that.
 	enter("syscall/syscall_linux.go", "(Raw)?Syscall6", "args := [6]uintptr{a1, a2, a3, a4, a5, a6}; "+
-		"if r, err, handled := seededCall(trap, &args); handled { return r, 0, err }; "+
+		"if r, err, handled := seededCall(trap, &args); handled { return r, a3, err }; "+
 		"a1, a2, a3, a4, a5, a6 = args[0], args[1], args[2], args[3], args[4], args[5]"),
 	enter("syscall/exec_unix.go", "forkExec", "if name, err := BytePtrFromString(argv0); err == nil { "+
 		"args := [6]uintptr{uintptr(unsafe.Pointer(name))}; _, errno, handled := seededCall(SYS_EXECVE, &args); runtime.KeepAlive(name); "+
 		"if handled { return 0, errno } }"),
+	enter("internal/syscall/unix/fcntl_unix.go", "Fcntl", "if r, _, err := syscall.Syscall(syscall.SYS_FCNTL, uintptr(fd), uintptr(cmd), uintptr(arg)); "+
+		"err == 0 { return int(r), nil } else if true { return -1, err }"),
 	enter("os/proc.go", "Exit", "syscall.RawSyscall(syscall.SeededExit, uintptr(code), 0, 0)"),
-	enter("os/exec.go", "Getpid", "if pid, _, err := syscall.RawSyscall(syscall.SYS_GETPID, 0, 0, 0); err == 0 { return int(pid) }"),
 	replace("internal/poll/fd_poll_runtime.go", `(?m)^(\t.*)runtime_poll(Open|Close|Unblock|Reset|Wait|SetDeadline)\(`, "${1}seeded${2}("),
 
-	imports("net/lookup.go", `"syscall"`),
-	replace("net/lookup.go", `(?m)^\ttrace, _ := ctx\.Value\(nettrace\.TraceKey`, "if true { return seededLookupIP(host) }; ${0}"),
-	replace("net/lookup.go", `r\.lookupHost\(ctx, host\)`, "seededLookup(syscall.SeededLookupHost, host)"),
-	replace("net/lookup.go", `r\.lookupAddr\(ctx, addr\)`, "seededLookup(syscall.SeededLookupAddr, addr)"),
+	instead("os/signal/signal.go", "Notify", "seededRequest('n', c, sig)"),
+	instead("os/signal/signal.go", "Stop", "seededRequest('s', c, nil)"),
+	instead("os/signal/signal.go", "Ignore", "seededRequest('i', nil, sig)"),
+	instead("os/signal/signal.go", "Reset", "seededRequest('r', nil, sig)"),
+
+	// A probe would use up ports of whichever node came to it first.
+	instead("net/ipsock_posix.go", `\(p \*ipStackCapabilities\) probe`, "p.ipv4Enabled = true; p.ipv6Enabled = true; p.ipv4MappedIPv6Enabled = true"),
+	replace("net/lookup.go", `(?m)^\ttrace, _ := ctx\.Value\(nettrace\.TraceKey`, "if true { return seededLookupIP(network, host) }; ${0}"),
+	replace("net/lookup.go", `r\.lookupHost\(ctx, host\)`, `seededLookupHost("ip", host)`),
+	replace("net/lookup.go", `r\.lookupAddr\(ctx, addr\)`, "seededLookupAddr(addr)"),
+	replace("net/lookup.go", `r\.lookupCNAME\(ctx, host\)`, "seededLookupCNAME(host)"),
 	// gRPC asks for TXT records before it connects, and would wait for a name server that is not there.
 	skip("net/dnsclient_unix.go", `\(r \*Resolver\) tryOneName`, `dnsmessage.Parser{}, "", newDNSError(errNoSuchHost, name, "")`),
 	skip("net/interface_linux.go", "interfaceTable", "seededInterfaces(ifindex)"),
 	skip("net/interface_linux.go", "interfaceAddrTable", "seededInterfaceAddrs(ifi)"),
-	enter("net/http/roundtrip.go", `\(t \*Transport\) RoundTrip`, "t = t.ofProcess()"),
-	enter("net/http/transport.go", `\(t \*Transport\) CloseIdleConnections`, "t = t.ofProcess()"),
+	skip("net/interface_linux.go", "interfaceMulticastAddrTable", "nil, nil"),
+}
+
+// ownState gives each process its own copy of those variables of the standard
+// library that a program takes for its own, and that would make nodes clash.
+func ownState(arch string) []edit {
+	const env = "syscall/env_unix.go"
+	calls := "syscall/zsyscall_linux_" + arch + ".go"
+	return []edit{
+		skip(calls, "Getpid", "SeededFirstPID + SeededProcess()"),
+		skip(calls, "Getppid", "1"),
+		enter(env, "Getenv", "if own, changed := seededEnv(); changed { return seededFind(own, key) }"),
+		enter(env, "Environ", "if own, changed := seededEnv(); changed { return append([]string{}, own...) }"),
+		replace(env, `(?s)(\nfunc Setenv\(.*?)(envLock\.Lock)`, `${1}if seededSetEnv(append(seededEnvWithout(key), key+"="+value)) { return nil }; ${2}`),
+		enter(env, "Unsetenv", "if seededSetEnv(seededEnvWithout(key)) { return nil }"),
+		enter(env, "Clearenv", "if seededSetEnv(nil) { return }"),
+		enter("net/http/roundtrip.go", `\(t \*Transport\) RoundTrip`, "t = t.ofProcess()"),
+		enter("net/http/transport.go", `\(t \*Transport\) CloseIdleConnections`, "t = t.ofProcess()"),
+		enter("net/http/server.go", `\(mux \*ServeMux\) (findHandler|registerErr)`, "mux = mux.ofProcess()"),
+		replace("net/rpc/server.go", `server\.serviceMap\.`, "server.services()."),
+		replace("net/rpc/debug.go", `server\.serviceMap\.`, "server.services()."),
+		replace("log/log.go", `(return |\t|if )std\b`, "${1}seededStd()"),
+		replace("log/slog/logger.go", `\bdefaultLogger\.`, "seededDefault()."),
+		replace("expvar/expvar.go", `\bvars\.`, "seededVars()."),
+	}
 }

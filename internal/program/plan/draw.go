@@ -107,6 +107,11 @@ func (d *drawer) calls(most int) {
 			}
 		}
 	}
+	// Calls after the faults could mend what those have broken, and so hide that a goal is not met without them.
+	lasting := slices.ContainsFunc(d.sys.Properties, func(p semantics.Property) bool { return p.Form == semantics.EventuallyAlways })
+	if lasting && d.oneIn(2) {
+		return
+	}
 	// The last calls find out whether the system has recovered, and what it has lost.
 	for range 3 {
 		for _, name := range clients {

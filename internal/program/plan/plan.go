@@ -67,6 +67,7 @@ type Kind string
 const (
 	Crash      Kind = "crash"
 	Kill       Kind = "kill"
+	Leave      Kind = "leave" // Node gets SIGTERM, and is then gone for good
 	Pause      Kind = "pause"
 	Stall      Kind = "stall"      // of one goroutine, at the After-th place in the code that the node comes to
 	Freeze     Kind = "freeze"     // a pause that starts when a goroutine comes to such a place
@@ -92,6 +93,7 @@ const (
 // One that is listed twice is drawn twice as often.
 var shared = [step.NumKinds][]Kind{
 	step.NodeFail:   {Crash},
+	step.NodeLeave:  {Leave},
 	step.Pause:      {Pause, Freeze, Freeze, Stall},
 	step.LinkFail:   {OneWay, TwoWay, Isolate, Isolate, Mute, Deafen, Delay, Reset, Reset},
 	step.Drop:       {Drop},

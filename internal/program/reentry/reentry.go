@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"testing"
 
 	"github.com/roamcheck/roamcheck/internal/engine/semantics"
 	"github.com/roamcheck/roamcheck/internal/program/director"
@@ -38,18 +39,12 @@ type Entry struct {
 	Earlier map[string]json.RawMessage `json:",omitempty"`
 }
 
-// A Test is a *testing.T.
-type Test interface {
-	Name() string
-	Helper()
-	SkipNow()
-	Cleanup(func())
-}
-
 // A call is one that the parent has made.
 type call struct {
 	key, test string
-	encode    func() json.RawMessage // nil until it has returned
+	// repeated says that another was made at the same place, on a model of the same name.
+	repeated bool
+	encode   func() json.RawMessage // nil until it has returned
 }
 
 var made struct {
@@ -64,8 +59,12 @@ func begin(test, place string) *call {
 	made.Lock()
 	defer made.Unlock()
 	c := &call{test: test}
-	for n := 0; c.key == "" || slices.ContainsFunc(made.calls, func(other *call) bool { return other.key == c.key }); n++ {
+	for n := 0; ; n++ {
 		c.key = fmt.Sprint(test, " ", place, " ", n)
+		c.repeated = n > 0
+		if !slices.ContainsFunc(made.calls, func(other *call) bool { return other.key == c.key }) {
+			break
+		}
 	}
 	made.calls = append(made.calls, c)
 	return c
@@ -95,9 +94,10 @@ func (w Work[T]) findings(value T) (all []*results.Finding) {
 }
 
 // InTest does the work of a test, on any model.
-func (w Work[T]) InTest(t Test, model spec.Model) (T, error) {
+func (w Work[T]) InTest(t *testing.T, model spec.Model) (T, error) {
 	t.Helper()
-	c := begin(t.Name(), "")
+	_, place := caller()
+	c := begin(t.Name(), place+" "+model.Name)
 	t.Cleanup(func() {
 		made.Lock()
 		defer made.Unlock()
@@ -120,6 +120,9 @@ func (w Work[T]) InTest(t Test, model spec.Model) (T, error) {
 
 // Anywhere does work on a model of programs whose Entry is not set, for a caller of which nothing is known.
 func (w Work[T]) Anywhere(model spec.Model) (T, error) {
+	if t := runningTest(); t != nil {
+		return w.InTest(t, model)
+	}
 	test, place := caller()
 	c := begin(test, place+" "+model.Name)
 	if order, entry := ordered(); order != nil {
@@ -162,11 +165,16 @@ func (w Work[T]) remember(c *call, value T, err error) {
 var errNotMade = errors.New("this call is not repeated in the process that makes a run of programs")
 
 func (w Work[T]) inChild(c *call, model spec.Model, order *wire.Order, entry *Entry, testFailed func() bool) (T, error) {
+	earlier, wasMade := entry.Earlier[c.key]
+	// The calls of such a loop would each get one of its models at random.
+	if seeded.Runtime.InMapRange() && (c.repeated || !wasMade && c.key != entry.Key) {
+		director.Refuse(order, "a model of programs is checked inside a range over a map, whose order differs in each process: give each case a subtest, with t.Run")
+	}
 	if c.key == entry.Key {
 		director.Serve(model, order, testFailed)
 	}
 	var o outcome[T]
-	if json.Unmarshal(entry.Earlier[c.key], &o) != nil {
+	if json.Unmarshal(earlier, &o) != nil {
 		return o.Value, errNotMade
 	}
 	for i, f := range w.findings(o.Value) {

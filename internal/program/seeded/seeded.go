@@ -34,7 +34,7 @@ type Controls interface {
 	Intercept(func(trap uintptr, args [6]uintptr, stack [6]unsafe.Pointer) (result, errno uintptr, handled bool))
 	// Direct starts a run at the next whole second, and makes the caller quiet for
 	// good. A timer may fire late by the slack. The hook is called before each
-	// operation on a channel, lock or atomic outside the standard library, with
+	// operation on a channel, lock, atomic, context or timer outside the standard library, with
 	// a hash of its place in the source. It is called with 0 after each
 	// [Overtime] operations during which time stood still.
 	Direct(seed uint64, slack int64, onPoint func(site uint32))
@@ -60,6 +60,10 @@ type Controls interface {
 	Process() int
 	Locks() int
 	Draw() uint64
+	// HoldsStaticLock reports whether the caller holds a mutex that is a package-level variable.
+	HoldsStaticLock() bool
+	// InMapRange reports whether the caller has begun a range over a map in a file of tests, and has not come to its end.
+	InMapRange() bool
 
 	NewProcess(node int, seed uint64) int
 	// Join moves a quiet goroutine into a process, where it is no longer quiet.

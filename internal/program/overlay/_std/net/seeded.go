@@ -1,58 +1,85 @@
 package net
 
 import (
+	"internal/stringslite"
 	"syscall"
 	"unsafe"
 )
 
-// seededAsk puts a question to the simulated kernel. The answer is "" if there is none.
-func seededAsk(trap uintptr, question string) string {
-	answer := make([]byte, 256)
+// seededAsk puts a question to the simulated kernel, and returns the words of its answer.
+func seededAsk(trap uintptr, question string, detail uintptr) (words []string) {
+	answer := make([]byte, 512)
 	n, _, err := syscall.RawSyscall6(trap, uintptr(unsafe.Pointer(unsafe.StringData(question))), uintptr(len(question)),
-		uintptr(unsafe.Pointer(&answer[0])), uintptr(len(answer)), 0, 0)
+		uintptr(unsafe.Pointer(&answer[0])), uintptr(len(answer)), detail, 0)
 	if err != 0 {
-		return ""
+		return nil
 	}
-	return string(answer[:n])
+	return splitAtBytes(string(answer[:n]), " ")
 }
 
-func seededLookup(trap uintptr, name string) ([]string, error) {
-	if answer := seededAsk(trap, name); answer != "" {
-		return []string{answer}, nil
+func seededLookup(trap uintptr, name string, detail uintptr) ([]string, error) {
+	if words := seededAsk(trap, name, detail); len(words) > 0 {
+		return words, nil
 	}
 	return nil, newDNSError(errNoSuchHost, name, "")
 }
 
-func seededLookupIP(host string) ([]IPAddr, error) {
-	answer, err := seededLookup(syscall.SeededLookupHost, host)
-	if err != nil {
-		return nil, err
-	}
-	return []IPAddr{{IP: ParseIP(answer[0])}}, nil
+func seededLookupHost(network, host string) ([]string, error) {
+	return seededLookup(syscall.SeededLookupHost, host, uintptr(ipVersion(network)))
 }
 
-func seededInterfaces(index int) ([]Interface, error) {
+func seededLookupAddr(address string) ([]string, error) {
+	return seededLookup(syscall.SeededLookupAddr, address, 0)
+}
+
+func seededLookupIP(network, host string) (addrs []IPAddr, err error) {
+	words, err := seededLookupHost(network, host)
+	for _, word := range words {
+		ip := ParseIP(word)
+		if short := ip.To4(); short != nil { // as in the answer of a name server
+			ip = short
+		}
+		addrs = append(addrs, IPAddr{IP: ip})
+	}
+	return addrs, err
+}
+
+func seededLookupCNAME(host string) (string, error) {
+	_, err := seededLookupHost("ip", host)
+	return stringslite.TrimSuffix(host, ".") + ".", err
+}
+
+func seededNets(prefixes []string) (addrs []Addr) {
+	for _, prefix := range prefixes {
+		ip, network, _ := ParseCIDR(prefix)
+		addrs = append(addrs, &IPNet{IP: ip, Mask: network.Mask})
+	}
+	return addrs
+}
+
+// seededOwnNets returns the addresses of the caller's host on the network, that of IPv4 first.
+func seededOwnNets() []Addr { return seededNets(seededAsk(syscall.SeededOwnAddrs, "", 0)) }
+
+func seededInterfaces(index int) (interfaces []Interface, err error) {
 	const working = FlagUp | FlagRunning
-	all := []Interface{
-		{Index: 1, MTU: 65536, Name: "lo", Flags: working | FlagLoopback},
-		{Index: 2, MTU: 1500, Name: "eth0", Flags: working | FlagBroadcast | FlagMulticast,
-			HardwareAddr: append(HardwareAddr{2, 0}, ParseIP(seededAsk(syscall.SeededOwnAddr, "")).To4()...)},
+	if index == 0 || index == 1 {
+		interfaces = append(interfaces, Interface{Index: 1, MTU: 65536, Name: "lo", Flags: working | FlagLoopback})
 	}
-	switch index {
-	case 0:
-		return all, nil
-	case 1, 2:
-		return all[index-1 : index], nil
+	if own := seededOwnNets(); len(own) > 0 && (index == 0 || index == 2) {
+		interfaces = append(interfaces, Interface{
+			Index: 2, MTU: 1500, Name: "eth0", Flags: working | FlagBroadcast | FlagMulticast,
+			HardwareAddr: append(HardwareAddr{2, 0}, own[0].(*IPNet).IP.To4()...),
+		})
 	}
-	return nil, nil
+	return interfaces, nil
 }
 
 func seededInterfaceAddrs(ifi *Interface) (addrs []Addr, err error) {
 	if ifi == nil || ifi.Index == 1 {
-		addrs = append(addrs, &IPNet{IP: IPv4(127, 0, 0, 1), Mask: CIDRMask(8, 32)})
+		addrs = seededNets([]string{"127.0.0.1/8", "::1/128"})
 	}
-	if own := ParseIP(seededAsk(syscall.SeededOwnAddr, "")); own != nil && (ifi == nil || ifi.Index == 2) {
-		addrs = append(addrs, &IPNet{IP: own, Mask: CIDRMask(16, 32)})
+	if ifi == nil || ifi.Index == 2 {
+		addrs = append(addrs, seededOwnNets()...)
 	}
 	return addrs, nil
 }

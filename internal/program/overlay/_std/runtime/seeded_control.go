@@ -39,8 +39,20 @@ func (seededControl) Switches() uint64 { return seeded.switches }
 func (seededControl) Ticks() uint64    { return seeded.ticks }
 func (seededControl) Quietly(f func()) { seededQuietly(f) }
 func (seededControl) Yield()           { seededYield() }
-func (seededControl) Process() int     { return int(getg().seeded.process) }
+func (seededControl) Process() int     { return seededOwnProcess() }
 func (seededControl) Locks() int       { return int(getg().seeded.locks) }
+
+func (seededControl) InMapRange() bool { return getg().seeded.inRanges > 0 }
+
+func (seededControl) HoldsStaticLock() bool {
+	s := &getg().seeded
+	for _, mutex := range s.held[:s.locks] {
+		if firstmoduledata.noptrdata <= mutex && mutex < firstmoduledata.end {
+			return true
+		}
+	}
+	return false
+}
 
 func (seededControl) Draw() uint64 {
 	return seededNext(&seededProcesses[getg().seeded.process].order)

@@ -81,6 +81,16 @@ func seededSite(pc uintptr) uint32 {
 	return uint32(h) | 1
 }
 
+// seededRanges counts the ranges over maps that a test has begun before the run, and has not finished.
+func seededRanges(pc uintptr, change int32) {
+	if seeded.onPoint != nil {
+		return
+	}
+	if file, _ := funcline1(findfunc(pc), pc-1, false); stringslite.HasSuffix(file, "_test.go") {
+		getg().seeded.inRanges += change
+	}
+}
+
 //go:linkname seededLock
 func seededLock(mutex unsafe.Pointer) {
 	if s := &getg().seeded; int(s.locks) < len(s.held) {

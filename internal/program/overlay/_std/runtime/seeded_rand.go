@@ -126,6 +126,9 @@ func seededSlot(table []seededName, address uintptr) *seededName {
 	}
 }
 
+// seededIdentity returns the number that stands for an address.
+//
+//go:linkname seededIdentity
 func seededIdentity(p unsafe.Pointer) uint64 {
 	names, stack := &seededNames, getg().stack
 	if p == nil || stack.lo <= uintptr(p) && uintptr(p) < stack.hi {

@@ -44,6 +44,7 @@ type seededG struct {
 	quiet    bool // it runs roamcheck's code, which is never interrupted
 	locks    uint8
 	ranges   uint32 // over maps, since its last scheduling point
+	inRanges int32  // over maps, in a test's own file
 	serial   uint64
 	parkedAt int64
 	held     [8]uintptr // its mutexes; the last may be one that it still waits for
@@ -154,6 +155,16 @@ func seededParked(gp *g) {
 	seededRelease(gp)
 }
 
+// seededUnpin frees the thread of a goroutine that ends while it is locked to one.
+// Go would end that thread too, before the turn had been passed on.
+func seededUnpin(gp *g) {
+	if mp := gp.lockedm.ptr(); mp != nil && gp.bubble != nil {
+		mp.lockedExt = 0
+		mp.lockedg = 0
+		gp.lockedm = 0
+	}
+}
+
 // seededRelease passes on the turn, if gp holds it. Time moves only here, when no goroutine is ready.
 func seededRelease(gp *g) {
 	if gp != seeded.turn.ptr() {
@@ -235,6 +246,9 @@ func seededLeave() *synctestBubble {
 }
 
 func seededReturn(bubble *synctestBubble) { getg().bubble = bubble }
+
+//go:linkname seededOwnProcess
+func seededOwnProcess() int { return int(getg().seeded.process) }
 
 func seededIsDead(process int32) bool { return seededProcesses[process].state == seededDead }
 

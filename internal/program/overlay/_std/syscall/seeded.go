@@ -11,9 +11,19 @@ const (
 	SeededPollUnblock
 	SeededLookupHost
 	SeededLookupAddr
-	SeededOwnAddr
+	SeededOwnAddrs
 	SeededExit
+	SeededSignals
 )
+
+// SeededFirstPID is the ID of process 0. It is above any that Linux gives out.
+const SeededFirstPID = 5_000_000
+
+// SeededProcess returns the number of the caller's process, which is 0 outside the nodes.
+func SeededProcess() int { return seededOwnProcess() }
+
+//go:linkname seededOwnProcess runtime.seededOwnProcess
+func seededOwnProcess() int
 
 //go:linkname seededSyscall runtime.seededSyscall
 //go:noescape

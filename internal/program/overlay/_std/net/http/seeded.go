@@ -1,33 +1,51 @@
 package http
 
 import (
-	"os"
 	"sync"
+	"syscall"
 )
 
-// Nodes share package-level variables, such as DefaultTransport, but they must
-// not share connections. So the first process to use a transport gets the
-// transport itself, and each other process gets a clone.
-var seededTransports struct {
-	sync.Mutex
-	byProcess map[*Transport]map[int]*Transport
+type seededUse struct {
+	transport *Transport
+	process   int
 }
 
+// seededOwners holds the first process to use each transport, and seededClones the transport of each other use.
+var seededOwners, seededClones sync.Map
+
+// ofProcess keeps nodes that share a transport, such as DefaultTransport, from sharing connections.
 func (t *Transport) ofProcess() *Transport {
-	if t == nil {
-		return nil
+	use := seededUse{t, syscall.SeededProcess()}
+	if owner, _ := seededOwners.LoadOrStore(t, use.process); owner == use.process || t == nil {
+		return t
 	}
-	pid, all := os.Getpid(), &seededTransports
-	all.Lock()
-	defer all.Unlock()
-	if all.byProcess == nil {
-		all.byProcess = map[*Transport]map[int]*Transport{}
+	clone, found := seededClones.Load(use)
+	if !found {
+		clone, _ = seededClones.LoadOrStore(use, t.Clone())
 	}
-	if all.byProcess[t] == nil {
-		all.byProcess[t] = map[int]*Transport{pid: t}
+	return clone.(*Transport)
+}
+
+var seededMuxes syscall.SeededLocal[ServeMux]
+
+func (mux *ServeMux) ofProcess() *ServeMux {
+	if mux != &defaultServeMux {
+		return mux
 	}
-	if all.byProcess[t][pid] == nil {
-		all.byProcess[t][pid] = t.Clone()
+	return seededMuxes.Get(mux, func(own *ServeMux) { own.copyRoutes(&mux.tree) })
+}
+
+func (mux *ServeMux) copyRoutes(n *routingNode) {
+	if n == nil {
+		return
 	}
-	return all.byProcess[t][pid]
+	if n.pattern != nil {
+		mux.tree.addPattern(n.pattern, n.handler)
+		mux.index.addPattern(n.pattern)
+	}
+	for _, child := range n.children.eachPair {
+		mux.copyRoutes(child)
+	}
+	mux.copyRoutes(n.multiChild)
+	mux.copyRoutes(n.emptyChild)
 }

@@ -1,0 +1,6 @@
+package fmt
+
+import "unsafe"
+
+//go:linkname seededIdentity runtime.seededIdentity
+func seededIdentity(p unsafe.Pointer) uint64

@@ -1,0 +1,6 @@
+package time
+
+import _ "unsafe" // for go:linkname
+
+//go:linkname seededPoint runtime.seededPoint
+func seededPoint(pc uintptr)
