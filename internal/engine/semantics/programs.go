@@ -12,8 +12,8 @@ const Progress = "progress"
 // Programs describes a system whose nodes are goroutines and not handlers.
 //
 // Their automata only stand in for them, so that clients, monitors, budgets and
-// goals work as they do for handlers. A step of the kind Run carries an [Output],
-// or else has no value and stands for a kill, which no budget is charged for. One
+// goals work as they do for handlers. A step of the kind Run carries an [Output] or
+// a [Departure], or else has no value and stands for a kill. No budget is charged for those. One
 // of the kind Tick carries a duration, for the monitors that see time.
 type Programs struct {
 	Nodes []Program
@@ -80,3 +80,6 @@ func (w *World) Charge(kind step.Kind) {
 
 // An Output is the event that has a program's stand-in emit a value.
 type Output struct{ Value any }
+
+// A Departure is the event that takes a program's stand-in down for good.
+type Departure struct{}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/roamcheck/roamcheck/internal/engine/canon"
 	"github.com/roamcheck/roamcheck/internal/engine/determinism/source"
+	"github.com/roamcheck/roamcheck/internal/plumbing/plain"
 )
 
 // A library is code that is described here and not read: the standard library,
@@ -17,20 +18,20 @@ import (
 const roamcheck = "github.com/roamcheck/roamcheck"
 
 var (
-	enginePackages = regexp.MustCompile(`^` + regexp.QuoteMeta(roamcheck) +
+	enginePackages = plain.Pattern(`^` + regexp.QuoteMeta(roamcheck) +
 		`(|/(spec|spec/step|checker|fuzz|fuzz/rapidcheck|results|report|cli|program)|/(traces|internal/(engine|program|plumbing|campaign))(/.*)?)$`)
-	describedPackages = regexp.MustCompile(`^(google\.golang\.org/protobuf|github\.com/(golang|gogo)/protobuf|github\.com/anishathalye/porcupine|golang\.org/x/sys)(/|$)`)
-	metricsPackages   = regexp.MustCompile(`^(github\.com/prometheus/client_golang|github\.com/(rcrowley|armon|hashicorp)/go-metrics|go\.opentelemetry\.io)(/|$)`)
+	describedPackages = plain.Pattern(`^(google\.golang\.org/protobuf|github\.com/(golang|gogo)/protobuf|github\.com/anishathalye/porcupine|golang\.org/x/sys)(/|$)`)
+	metricsPackages   = plain.Pattern(`^(github\.com/prometheus/client_golang|github\.com/(rcrowley|armon|hashicorp)/go-metrics|go\.opentelemetry\.io)(/|$)`)
 )
 
 // IsEngine reports whether a package is part of roamcheck itself, and no model.
 func IsEngine(path string) bool {
-	return enginePackages.MatchString(path) && !strings.HasSuffix(path, "_test")
+	return enginePackages().MatchString(path) && !strings.HasSuffix(path, "_test")
 }
 
 // onlyRecords reports whether a package is one of the well-known ones for logs, metrics or traces.
 func onlyRecords(path string) bool {
-	return canon.IsLoggingPackage(path) || metricsPackages.MatchString(path)
+	return canon.IsLoggingPackage(path) || metricsPackages().MatchString(path)
 }
 
 func (a *analysis) isLibrary(object types.Object) bool {
@@ -44,15 +45,15 @@ func (a *analysis) isLibrary(object types.Object) bool {
 	library = object.Pkg() == nil
 	if !library {
 		path := object.Pkg().Path()
-		library = a.program.Standard(path) || describedPackages.MatchString(path) || onlyRecords(path) ||
+		library = a.program.Standard(path) || describedPackages().MatchString(path) || onlyRecords(path) ||
 			IsEngine(path) && !a.program.InTest(object)
 	}
 	a.libraries[object] = library
 	return library
 }
 
-func pattern(alternatives ...string) *regexp.Regexp {
-	return regexp.MustCompile(`^(` + strings.Join(alternatives, "|") + `)$`)
+func pattern(alternatives ...string) func() *regexp.Regexp {
+	return plain.Pattern(`^(` + strings.Join(alternatives, "|") + `)$`)
 }
 
 // The patterns below match names such as "time.Now" and "sync.Map.Range".
@@ -60,7 +61,7 @@ func pattern(alternatives ...string) *regexp.Regexp {
 // sources lists what reads the world outside the model. Some libraries link to the runtime's own clock and generator.
 var sources = []struct {
 	kind  Kind
-	names *regexp.Regexp
+	names func() *regexp.Regexp
 }{
 	{Clock, pattern(`time\.(Now|Since|Until|After|AfterFunc|Tick|NewTimer|NewTicker)`, `context\.With(Timeout|Deadline).*`, `.*/timestamppb\.Now`,
 		`.*\.(runtime_?)?[nN]anotime`)},
@@ -87,7 +88,7 @@ var (
 	changesNothing = pattern(`encoding/(base\d+|binary)\..*`, `regexp\..*`, `container/\w+\.(Element|Ring)\.Next`, `sync\.WaitGroup\..*`, `strings\.Replacer\..*`,
 		regexp.QuoteMeta(roamcheck)+`.*`, `google.golang.org/protobuf/.*`)
 	// changesArgument lists the functions that change their argument with each index, not counting a receiver.
-	changesArgument = []*regexp.Regexp{
+	changesArgument = []func() *regexp.Regexp{
 		pattern(`sort\.(Sort|Stable|Slice|SliceStable|Ints|Strings|Float64s)`, `slices\.(Sort|SortFunc|SortStableFunc|Reverse|Delete\w*|Compact\w*)`,
 			`maps\.(Copy|Insert|DeleteFunc)`, `container/heap\.\w+`, `sync/atomic\.(Add|And|Or|Store|Swap|CompareAnd)\w+`, `fmt\.Fprint\w*`,
 			`io\.(WriteString|Copy\w*)`, `encoding/binary\.(\w+\.)?(Put\w+|Write|Encode)`, `encoding/hex\.(En|De)code`, `.*\.(Read|Decode)`, `.*/proto\.(Merge|Reset)`),
@@ -140,23 +141,23 @@ func (a *analysis) behaviourOf(f *types.Func) *behaviour {
 	b := &behaviour{
 		name:         name,
 		source:       sourceKind(name),
-		unordered:    unordered.MatchString(name),
-		silent:       silent.MatchString(name) || f.Pkg() != nil && onlyRecords(f.Pkg().Path()),
-		synchronized: synchronized.MatchString(name),
-		wraps:        wraps.MatchString(name),
-		infallible:   infallible.MatchString(name),
-		decodes:      decodes.MatchString(name),
+		unordered:    unordered().MatchString(name),
+		silent:       silent().MatchString(name) || f.Pkg() != nil && onlyRecords(f.Pkg().Path()),
+		synchronized: synchronized().MatchString(name),
+		wraps:        wraps().MatchString(name),
+		infallible:   infallible().MatchString(name),
+		decodes:      decodes().MatchString(name),
 	}
 	first := 0
 	if receiver := f.Signature().Recv(); receiver != nil {
 		first = 1
 		_, pointer := receiver.Type().(*types.Pointer)
-		if (pointer || types.IsInterface(receiver.Type())) && changesReceiver.MatchString(name) && !changesNothing.MatchString(name) {
+		if (pointer || types.IsInterface(receiver.Type())) && changesReceiver().MatchString(name) && !changesNothing().MatchString(name) {
 			b.changes = append(b.changes, 0)
 		}
 	}
 	for i, changers := range changesArgument {
-		if changers.MatchString(name) {
+		if changers().MatchString(name) {
 			b.changes = append(b.changes, first+i)
 		}
 	}
@@ -177,7 +178,7 @@ func qualifiedName(object types.Object) string {
 
 func sourceKind(name string) Kind {
 	for _, s := range sources {
-		if s.names.MatchString(name) {
+		if s.names().MatchString(name) {
 			return s.kind
 		}
 	}

@@ -288,7 +288,7 @@ func (l *loop) sortedNext(slice ast.Expr) bool {
 			decided = true
 			// The stack ends in a block around the loop, a statement and a call.
 			call, _ := stack[len(stack)-1].(*ast.CallExpr)
-			sorted = call != nil && sorts.MatchString(l.calleeName(call)) && len(stack) >= 3 && stack[len(stack)-3].Pos() < l.statement.Pos()
+			sorted = call != nil && sorts().MatchString(l.calleeName(call)) && len(stack) >= 3 && stack[len(stack)-3].Pos() < l.statement.Pos()
 		}
 		return !decided
 	})
