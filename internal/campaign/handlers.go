@@ -69,7 +69,7 @@ func (h *handlers) playUnder(checks *memo.Runner, scheduler *sched.Scheduler, nu
 // workOfStarting is about what it costs, in steps, to plan a run and to add it up.
 const workOfStarting = 10
 
-// workPerBeat is how many steps pass between two signs of life, each of which costs a good part of a step.
+// workPerBeat is how many steps pass between two signs of life and looks at the limits, which cost a good part of a step.
 const workPerBeat = 8
 
 func (h *handlers) play(numbers iter.Seq[int], stopped func() bool, report func(*summary)) {
@@ -91,11 +91,12 @@ func (h *handlers) playLive(numbers iter.Seq[int], stopped func() bool, report f
 	sandbox := &watchdog.Sandbox{}
 	var work, nextBeat int64
 	proceed := func(cost int) bool {
-		if work >= nextBeat {
-			sandbox.Enter()
-			nextBeat = work + workPerBeat
-		}
 		work += int64(cost)
+		if work < nextBeat {
+			return true
+		}
+		nextBeat = work + workPerBeat
+		sandbox.Enter()
 		return !stopped()
 	}
 	sys, properties := h.ownSystem()

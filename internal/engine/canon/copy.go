@@ -50,6 +50,15 @@ func (c *Copier) Copy(v any, keep Shared) any {
 	return c.root
 }
 
+// A Box identifies an interface value by its type and the address of its data. Plain values in one box are equal.
+type Box struct{ words box }
+
+// BoxOf returns the box of v.
+func BoxOf(v any) Box { return Box{boxOf(v)} }
+
+// Hash mixes the box's bits.
+func (b Box) Hash() uint { return mix(uintptr(b.words.typ) + uintptr(b.words.data)) }
+
 // An Image is the type and the memory of a plain value. Values with equal images are equal.
 type Image struct {
 	typ, word unsafe.Pointer

@@ -18,6 +18,8 @@ type delays struct {
 	// onlyMessages delays only single messages, but many at once.
 	onlyMessages bool
 	active       []delay // the soonest to end comes first
+	// concerned has the bit of each automaton that may have a delay, so that the others need no look through the list.
+	concerned uint64
 }
 
 // A delay hides a step, alone or with others like it.
@@ -77,6 +79,7 @@ func (d *delays) begin(r *Run, t semantics.Task) {
 	}
 	i, _ := slices.BinarySearchFunc(d.active, added.until, func(other delay, until int) int { return other.until - until })
 	d.active = slices.Insert(d.active, i, added)
+	d.concerned |= bitOf(t.Automaton)
 	r.delaying = true
 	r.refilter(t.Automaton)
 }
@@ -84,11 +87,20 @@ func (d *delays) begin(r *Run, t semantics.Task) {
 func (d *delays) endFirst(r *Run) {
 	automaton := d.active[0].Automaton
 	d.active = slices.Delete(d.active, 0, 1)
+	d.concerned = 0
+	for i := range d.active {
+		d.concerned |= bitOf(d.active[i].Automaton)
+	}
 	r.delaying = len(d.active) > 0
 	r.refilter(automaton)
 }
 
+func bitOf(automaton int) uint64 { return 1 << (uint(automaton) % 64) }
+
 func (d *delays) Keep(r *Run, automaton int, labels []semantics.Label) []semantics.Label {
+	if d.concerned&bitOf(automaton) == 0 {
+		return labels
+	}
 	for i := range d.active {
 		if active := &d.active[i]; active.Automaton == automaton {
 			labels = slices.DeleteFunc(labels, func(label semantics.Label) bool { return active.hides(r, label) })

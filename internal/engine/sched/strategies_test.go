@@ -180,6 +180,7 @@ func TestDelayHidesItsStepUntilItEnds(t *testing.T) {
 	d := &delays{next: plain(1)}
 	r := booted(t, chatter(), d)
 	d.active = []delay{{Task: semantics.Task{Automaton: 0}, extent: wholeAutomaton, until: 100}}
+	d.concerned = bitOf(0)
 	r.refilter(0)
 	first := slices.IndexFunc(taken(r, d, 200), func(t semantics.Task) bool { return t.Automaton == 0 })
 	if first < 100 {

@@ -50,6 +50,7 @@ func (s *swarm) prepare(r *Run, number int) {
 	}
 	s.rarity.reset()
 	s.delays.active = s.delays.active[:0]
+	s.delays.concerned = 0
 	s.bursts.left = 0
 	r.filters = append(r.filters, &s.delays)
 }

@@ -52,21 +52,27 @@ func (c *Call) Do(op Op, to int, delay time.Duration, v any) {
 	if len(c.effects) == maxEffects {
 		panic(fmt.Sprintf("more than %d effects in one step", maxEffects))
 	}
-	e := Effect{Op: op, To: int32(to), Delay: delay, Value: c.Freezer.Freeze(v)}
+	frozen := c.Freezer.Freeze(v)
+	last := len(c.effects) - 1
+	c.effects = append(c.effects, Effect{})
+	e := &c.effects[last+1] // it is filled in place, since to copy it just after would stall the processor
+	e.Op = op
+	e.To = int32(to)
+	e.Delay = delay
+	e.Value = frozen
 	if c.Narrated || c.Ordered && op != SetTimer && op != CancelTimer {
 		e.Order = c.ordered
 		c.ordered++
-		if last := len(c.effects) - 1; c.Scattered && last >= 0 && alikeSends(c.effects[last], e) {
+		if c.Scattered && last >= 0 && alikeSends(c.effects[last], *e) {
 			e.Order = c.effects[last].Order
 		}
 	}
-	c.effects = append(c.effects, e)
 	switch {
 	case e.Value == nil || e.Value.plain:
 	case op == Send:
 		c.lent = append(c.lent, loan{v, e.Value})
 	case op == SetTimer || op == CancelTimer:
-		c.timers = append(c.timers, timerEffect{len(c.effects) - 1, v})
+		c.timers = append(c.timers, timerEffect{last + 1, v})
 	}
 }
 

@@ -23,8 +23,10 @@ type Freezer struct {
 	copier  canon.Copier
 	table   *ValueTable // nil if values are not interned
 	recent  [512]recentValue
-	omitted []string   // the fields that the table has been told of
-	sorts   *sortCache // made when it is first needed
+	// constant holds plain values that have come twice in the same box, as constants do. They need no look at their contents.
+	constant [64]*Value
+	omitted  []string   // the fields that the table has been told of
+	sorts    *sortCache // made when it is first needed
 
 	isSentinel func(unsafe.Pointer) bool // the method noteCandidate, bound once
 	candidates canon.Shared              // the pointers of the last call that may be sentinels
@@ -47,6 +49,11 @@ func (f *Freezer) Freeze(v any) *Value {
 	if v == nil {
 		return nil
 	}
+	box := canon.BoxOf(v)
+	constant := &f.constant[box.Hash()%uint(len(f.constant))]
+	if *constant != nil && canon.BoxOf((*constant).v) == box {
+		return *constant
+	}
 	image, plain := f.copier.Plain(v)
 	if !plain {
 		return f.freeze(v, false)
@@ -54,6 +61,8 @@ func (f *Freezer) Freeze(v any) *Value {
 	recent := &f.recent[image.Hash()%uint(len(f.recent))]
 	if recent.image != image {
 		*recent = recentValue{image, f.freeze(v, true)}
+	} else if canon.BoxOf(recent.frozen.v) == box {
+		*constant = recent.frozen
 	}
 	return recent.frozen
 }
