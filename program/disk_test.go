@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -379,4 +380,40 @@ func TestDiskFaults(t *testing.T) {
 			program.Allow(s, program.SlowDisk, 1)
 		}), checker.WellBehaved, "each write and sync takes")
 	})
+}
+
+// lockedPaths is the table that a library keeps, since a record lock does not keep out its own process.
+var lockedPaths struct {
+	sync.Mutex
+	list []string
+}
+
+func TestTablesOfLocksOutliveNoCrash(t *testing.T) {
+	passes(t, finishes(func(p *program.Process) {
+		path := p.Dir() + "/lock"
+		lockedPaths.Lock()
+		defer lockedPaths.Unlock()
+		expect("the path is listed", slices.Contains(lockedPaths.list, path), "false")
+		f := must(os.Create(path))
+		check(unix.FcntlFlock(f.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK}))
+		for _, old := range lockedPaths.list {
+			expect("an old path leads to the file", os.SameFile(must(os.Stat(old)), must(f.Stat())), "true")
+		}
+		lockedPaths.list = append(lockedPaths.list, path)
+	}, func(s *spec.System) { s.Allow(spec.NodeFail, 0, 10) }), 20)
+}
+
+func TestNodeThatMayCrashKeepsItsFilesOnItsDisk(t *testing.T) {
+	scratch := t.TempDir()
+	breaks(t, finishes(func(*program.Process) { writeOld(scratch) }, allow(spec.NodeFail)), checker.WellBehaved, "changes a file in t.TempDir()")
+}
+
+func TestAbridgedStoryShowsWhatACrashLost(t *testing.T) {
+	breaks(t, finishes(func(p *program.Process) {
+		if p.Restarted() && lookAtFile(p.Dir()) == "empty" {
+			panic(must(fmt.Print(strings.Repeat("a long log\n", 500))))
+		}
+		writeOld(p.Dir())
+		syncPath(p.Dir())
+	}, allow(spec.NodeFail)), checker.WellBehaved, "tells every step", "a loses 1,024 unsynced bytes of file")
 }

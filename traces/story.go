@@ -104,14 +104,16 @@ func (t *Trace) tellSteps(w teller, abridged bool) {
 	changes := newChangeTeller(t)
 	changes.tell(&Step{Effects: t.Start.Effects})
 	faults, skipped := 0, 0
+	ofFault := false // the step is a fault, or says what one has done to a disk
 	for i := 0; i < len(t.Steps); i++ {
 		s := &t.Steps[i]
 		lines := changes.tell(s)
 		if s.isFault() {
 			faults++
 		}
+		ofFault = s.isFault() || ofFault && s.goesOnFrom(&t.Steps[i-1])
 		startsCycle := t.Loop != nil && *t.Loop == i
-		if abridged && i < len(t.Steps)-lastSteps && !startsCycle && (!s.isFault() || faults > firstFaults) {
+		if abridged && i < len(t.Steps)-lastSteps && !startsCycle && (!ofFault || faults > firstFaults) {
 			skipped++
 			continue
 		}
@@ -144,6 +146,11 @@ func (t *Trace) tellSteps(w teller, abridged bool) {
 // isFault reports whether the step is a fault or a move.
 func (s *Step) isFault() bool {
 	return (semantics.Disturbances | semantics.KindsOf(step.Skew, step.DiskFail)).Has(s.Event.Kind)
+}
+
+// goesOnFrom reports whether the step is of a program, and comes at the same node and time as another.
+func (s *Step) goesOnFrom(before *Step) bool {
+	return s.Event.Kind == step.Run && s.Event.Node == before.Event.Node && s.Time == before.Time
 }
 
 // onlyTimePasses reports whether the step at an index is a tick in which nothing else happens.

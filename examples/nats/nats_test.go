@@ -11,11 +11,21 @@ import (
 
 func TestRunsRepeat(t *testing.T) { repeat.Twice(t, Model, nil, repeat.Size(10, 100)) }
 
+// By default the servers acknowledge a message that none of them has synced.
 func TestAcknowledgedWriteIsLost(t *testing.T) {
-	roamcheck.Fuzz(t, Model, roamcheck.Breaks("linearizable"))
+	began := repeat.CPU()
+	trace := roamcheck.Fuzz(t, Model, roamcheck.Breaks("linearizable")).Finding("linearizable").Trace
+	if t.Failed() {
+		return
+	}
+	t.Logf("found and shrunk in %v of CPU time:\n%s", repeat.CPU()-began, trace.Story())
 }
 
-// The server does not sync the folders that it makes, so a crash can take all that is in them.
+func TestSyncAlwaysLosesNothingOnExt4(t *testing.T) {
+	roamcheck.Fuzz(t, Model, roamcheck.Set("sync", "always"), roamcheck.Runs(repeat.Size(30, 1000)))
+}
+
+// The server does not sync the folders that it makes, so POSIX lets a crash take all that is in them.
 func TestSyncAlwaysStillLosesFolders(t *testing.T) {
 	roamcheck.Fuzz(t, Model, roamcheck.Set("sync", "always"), roamcheck.Set("disk", "posix"), roamcheck.Breaks("linearizable"))
 }

@@ -50,6 +50,7 @@ func (d *director) addNodes() {
 		n := &node{Program: program, name: d.world.System.Name(program.Automaton)}
 		n.host = machine.AddHost(n.name, i)
 		n.host.Disk.Journaled = d.programs.Journaled
+		n.host.Disk.MayLosePower = n.Faults.Has(step.NodeFail)
 		// The extremes are the likeliest to show a bug.
 		rng := machine.Stream("drift", n.name)
 		n.drift = d.programs.Drift * max(-1, min(1, 4*rng.Float64()-2))

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -30,6 +31,8 @@ type Disk struct {
 	Extra time.Duration
 	// Journaled says that names become durable as on ext4, and not only as POSIX promises.
 	Journaled bool
+	// MayLosePower says that the model lets the host crash.
+	MayLosePower bool
 
 	host   *Host
 	rng    *rand.Rand
@@ -42,6 +45,9 @@ type Disk struct {
 	// files holds the inodes that may have a memory file, and filesKept counts those that the last reclaim left.
 	files     []*inode
 	filesKept int
+	// recordLocked says that the present process has taken a record lock, and aliases counts the earlier ones that did.
+	recordLocked bool
+	aliases      int
 }
 
 // An inode is a file, a folder or a symbolic link.
@@ -118,7 +124,26 @@ func newDisk(h *Host) *Disk {
 }
 
 // Dir is the folder for the host's own files.
-func (d *Disk) Dir() string { return Mount + "/" + strings.ReplaceAll(d.host.Name, "/", "_") }
+//
+// A record lock of fcntl does not keep out its own process, so a library that takes
+// one lists the path in a package-level variable, which no crash resets. Each life after one
+// that took such a lock therefore gets another path to the same folder. The old paths still work.
+func (d *Disk) Dir() string {
+	mount := Mount
+	if d.aliases > 0 {
+		mount += strconv.Itoa(d.aliases)
+	}
+	return mount + "/" + strings.ReplaceAll(d.host.Name, "/", "_")
+}
+
+// release undoes what a process has done to the disk, besides changing it.
+func (d *Disk) release() {
+	d.unmapAll()
+	if d.recordLocked {
+		d.aliases++
+	}
+	d.recordLocked = false
+}
 
 func (d *Disk) newInode(mode uint32) *inode {
 	d.inodes++

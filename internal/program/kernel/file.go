@@ -137,8 +137,9 @@ func (c *call) control(f *openFile) (int, syscall.Errno) {
 	case unix.F_SETFL:
 		f.flags = f.flags&^settable | c.int32(2)&settable
 		return 0, 0
-	case unix.F_SETLKW:
-		return 0, lock(true, func() error { return unix.FcntlFlock(c.args[0], unix.F_SETLK, pointer[unix.Flock_t](c, 2)) })
+	case unix.F_SETLK, unix.F_SETLKW:
+		c.host.Disk.recordLocked = true
+		return 0, lock(c.int32(1) == unix.F_SETLKW, func() error { return unix.FcntlFlock(c.args[0], unix.F_SETLK, pointer[unix.Flock_t](c, 2)) })
 	case unix.F_OFD_SETLKW:
 		return 0, lock(true, func() error { return unix.FcntlFlock(c.args[0], unix.F_OFD_SETLK, pointer[unix.Flock_t](c, 2)) })
 	}

@@ -106,7 +106,7 @@ func (h *Host) Kill() {
 			k.close(fd)
 		}
 	}
-	h.Disk.unmapAll()
+	h.Disk.release()
 	h.process = nil
 }
 

@@ -25,6 +25,7 @@ func (c *call) onMemory() (int, syscall.Errno) {
 			if c.int32(3)&syscall.MAP_SHARED != 0 && c.int32(2)&syscall.PROT_WRITE != 0 {
 				f.inode.watchPages()
 			}
+			a[3] &^= unix.MAP_POPULATE // it is only a hint, and slow for the gigabytes that stores map
 			return c.mapFile(mapping{f.inode, int64(a[5]), a[1]})
 		}
 	case unix.SYS_MREMAP:

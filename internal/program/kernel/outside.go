@@ -69,7 +69,11 @@ func (c *call) forbidChange(i int) {
 	}
 	file = path.Clean(file)
 	isDevice := path.Dir(file) == "/dev"
-	if !isDevice && !strings.HasPrefix(file, c.kernel.scratch+"/") {
+	isScratch := strings.HasPrefix(file, c.kernel.scratch+"/")
+	if isScratch && c.host.Disk.MayLosePower {
+		c.kernel.observer.Misbehaves("changes a file in t.TempDir(), from which no crash could take what is not synced: keep its files in p.Dir() or os.TempDir()")
+	}
+	if !isDevice && !isScratch {
 		c.kernel.observer.Misbehaves("changes a real file, " + file + ": keep its files in p.Dir() or os.TempDir(), or start it with os.Chdir(p.Dir())")
 	}
 }

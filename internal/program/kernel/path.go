@@ -6,6 +6,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/roamcheck/roamcheck/internal/program/seeded"
 )
 
 const umask = 0o022
@@ -64,7 +66,10 @@ func (c *call) name(i int, follow bool) (name, syscall.Errno) {
 	if !onDisk {
 		return name{}, pass
 	}
-	c.kernel.observer.Acts(c.host)
+	// Libraries open and lock files under a mutex that is a package-level variable. A crash would leave it locked for good.
+	if !seeded.Runtime.HoldsStaticLock() {
+		c.kernel.observer.Acts(c.host)
+	}
 	return c.host.Disk.resolve(from, text, follow, 0)
 }
 

@@ -52,8 +52,10 @@ func (d *Disk) resolve(from *inode, text string, follow bool, links int) (name, 
 	return at, 0
 }
 
+// belowMount takes Mount off the start of a path, with the number that [Disk.Dir] may have added.
 func belowMount(text string) (rest string, mounted bool) {
 	rest, mounted = strings.CutPrefix(text, Mount)
+	rest = strings.TrimLeft(rest, "0123456789")
 	return rest, mounted && (rest == "" || rest[0] == '/')
 }
 
