@@ -38,23 +38,26 @@ func TestDefectsAreNamed(t *testing.T) {
 			go func() { pong <- <-ping }()
 			<-pong
 		}, []string{"deadlock: all goroutines of a are asleep", "chan receive"}},
-		"lock order": {func(*program.Process) {
-			var first, second sync.Mutex
-			lockBoth := func(outer, inner *sync.Mutex) {
-				outer.Lock()
-				defer outer.Unlock()
-				inner.Lock()
-				defer inner.Unlock()
-			}
-			go lockBoth(&first, &second)
-			go lockBoth(&second, &first)
-			for range time.Tick(time.Second) { // so the node is never wholly asleep
-				continue
-			}
-		}, []string{"deadlock: a waits for a mutex"}},
 	} {
-		t.Run(name, func(t *testing.T) { breaks(t, alone(test.main), checker.WellBehaved, test.words...) })
+		t.Run(name, func(t *testing.T) { breaksAtOnce(t, alone(test.main), test.words...) })
 	}
+}
+
+func TestDeadlockOfSomeGoroutinesIsFound(t *testing.T) {
+	breaks(t, alone(func(*program.Process) {
+		var first, second sync.Mutex
+		lockBoth := func(outer, inner *sync.Mutex) {
+			outer.Lock()
+			defer outer.Unlock()
+			inner.Lock()
+			defer inner.Unlock()
+		}
+		go lockBoth(&first, &second)
+		go lockBoth(&second, &first)
+		for range time.Tick(time.Second) { // so the node is never wholly asleep
+			continue
+		}
+	}), checker.WellBehaved, "deadlock: a waits for a mutex")
 }
 
 var shared sync.Mutex

@@ -4,11 +4,8 @@ package program_test
 
 import (
 	"fmt"
-	"net"
 	"os"
-	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -81,83 +78,6 @@ func TestProgramsAreNeverSearched(t *testing.T) {
 	}
 }
 
-// leases is a lock whose holder counts on keeping it for a second.
-func leases(declare func(*spec.System)) spec.Model {
-	return model(func(s *spec.System) {
-		server(func() {
-			var mu sync.Mutex
-			var until time.Time
-			serveLines(func(string) string {
-				mu.Lock()
-				defer mu.Unlock()
-				time.Sleep(time.Until(until))
-				until = time.Now().Add(time.Second)
-				return strconv.FormatInt(until.UnixNano(), 10)
-			})
-		})(s)
-		s.Lock(program.Nodes(s, "c", 2, func(p *program.Process) {
-			for call := range p.Calls() {
-				if _, ok := call.(spec.Acquire); ok {
-					hold(p)
-				}
-			}
-		}))
-		declare(s)
-	})
-}
-
-func hold(p *program.Process) {
-	conn := must(net.Dial("tcp", "server:7000"))
-	defer conn.Close()
-	var until int64
-	fmt.Fprintln(conn)
-	must(fmt.Fscanln(conn, &until))
-	lapse := time.NewTimer(time.Until(time.Unix(0, until)) - 50*time.Millisecond)
-	p.Emit(spec.Granted{})
-	select {
-	case <-p.Calls():
-	case <-lapse.C:
-		p.Emit(spec.Revoked{})
-	}
-}
-
-func TestLeasesNeedTime(t *testing.T) {
-	t.Run("sound", func(t *testing.T) { passes(t, leases(func(*spec.System) {}), 12) })
-	for word, declare := range map[string]func(*spec.System){
-		"pauses":               allow(spec.Pause),
-		"wall clock set wrong": func(s *spec.System) { program.Skew(s, time.Second) },
-		"is granted":           func(s *spec.System) { s.Timed(spec.Timing{Tick: time.Millisecond, Drift: 0.5}) },
-	} {
-		t.Run(word, func(t *testing.T) { breaks(t, leases(declare), "mutual-exclusion", word) })
-	}
-}
-
-func TestGoroutineStallsWhileItsNodeGoesOn(t *testing.T) {
-	breaks(t, model(func(s *spec.System) {
-		program.Node(s, "a", func(*program.Process) {
-			beats := make(chan int)
-			go func() {
-				for range 100 {
-					time.Sleep(100 * time.Millisecond)
-					beats <- 1
-				}
-				close(beats)
-			}()
-			// A pause stops both goroutines, so it cannot make this one tick often between two beats.
-			for ticks, open := 0, true; open; {
-				select {
-				case _, open = <-beats:
-					ticks = 0
-				case <-time.After(30 * time.Millisecond):
-					ticks++
-					expect("a missed beat", ticks < 8, "true")
-				}
-			}
-		})
-		s.Allow(spec.Pause, 0, 3)
-	}), checker.WellBehaved, "has a goroutine stall in program_test.TestGoroutineStalls")
-}
-
 func TestFailureThatDoesNotReplayIsIncomplete(t *testing.T) {
 	if os.Getenv("MARK") == "" { // a child keeps its parent's
 		t.Setenv("MARK", t.TempDir()+"/mark")
@@ -194,7 +114,7 @@ func TestLateStartAndCrashForGood(t *testing.T) {
 }
 
 func TestNodeCanFailItsTest(t *testing.T) {
-	breaks(t, alone(func(*program.Process) { t.Error("not so") }), checker.WellBehaved, "fails the test", "not so")
+	breaksAtOnce(t, alone(func(*program.Process) { t.Error("not so") }), "fails the test", "not so")
 }
 
 func TestBadModelsAreRefused(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/roamcheck/roamcheck"
+	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/program"
 	"github.com/roamcheck/roamcheck/spec"
 	"github.com/roamcheck/roamcheck/traces"
@@ -68,16 +69,33 @@ func passes(t *testing.T, m spec.Model, runs int, options ...roamcheck.Option) {
 // breaks returns the trace by which a model violates a property, with a reason that has all the given words.
 func breaks(t *testing.T, m spec.Model, property string, words ...string) *traces.Trace {
 	t.Helper()
-	trace := roamcheck.Fuzz(t, m, roamcheck.Breaks(property)).Finding(property).Trace
+	trace := refute(t, m, property)
+	tells(t, trace, words)
+	return trace
+}
+
+// breaksAtOnce is like breaks for a defect that every run has. It makes one run, where a campaign would make a batch.
+func breaksAtOnce(t *testing.T, m spec.Model, words ...string) {
+	t.Helper()
+	tells(t, refute(t, m, checker.WellBehaved, roamcheck.Runs(1)), words)
+}
+
+func refute(t *testing.T, m spec.Model, property string, options ...roamcheck.Option) *traces.Trace {
+	t.Helper()
+	trace := roamcheck.Fuzz(t, m, append(options, roamcheck.Breaks(property))...).Finding(property).Trace
 	if t.Failed() {
 		t.FailNow()
 	}
+	return trace
+}
+
+func tells(t *testing.T, trace *traces.Trace, words []string) {
+	t.Helper()
 	for _, word := range words {
 		if !strings.Contains(trace.Story(), word) {
 			t.Errorf("the story lacks %q:\n%s", word, trace.Story())
 		}
 	}
-	return trace
 }
 
 func count(trace *traces.Trace, kinds ...spec.Kind) (n int) {

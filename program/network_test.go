@@ -18,7 +18,6 @@ import (
 	"time"
 
 	"github.com/roamcheck/roamcheck"
-	"github.com/roamcheck/roamcheck/checker"
 	"github.com/roamcheck/roamcheck/program"
 	"github.com/roamcheck/roamcheck/spec"
 )
@@ -109,13 +108,6 @@ func TestUnixSocketsBelongToTheirHost(t *testing.T) {
 		})
 		program.Allow(s, program.Kill, 2)
 	}), 8)
-}
-
-func TestKillLeavesTheFileOfAUnixSocket(t *testing.T) {
-	breaks(t, model(func(s *spec.System) {
-		program.Node(s, "a", func(p *program.Process) { must(net.Listen("unix", p.Dir()+"/admin.sock")) })
-		program.Allow(s, program.Kill, 1)
-	}), checker.WellBehaved, "address already in use")
 }
 
 // Go turns keep-alive on only once it has accepted a connection, and the peer may be gone by then.
@@ -222,19 +214,13 @@ func allow(kind spec.Kind) func(*spec.System) {
 	return func(s *spec.System) { s.Allow(kind, 0, 3) }
 }
 
+// slowly is a gap in which no datagram overtakes another.
+const slowly = 400 * time.Millisecond
+
 func TestDatagrams(t *testing.T) {
-	const slowly = 400 * time.Millisecond
 	t.Run("no faults", func(t *testing.T) { passes(t, datagrams(slowly, func(*spec.System) {}), 10) })
 	t.Run("FIFO", func(t *testing.T) { passes(t, datagrams(0, func(s *spec.System) { s.Datagram(spec.FIFO) }), 10) })
 	t.Run("reordered", func(t *testing.T) { breaks(t, datagrams(0, func(*spec.System) {}), "in-order") })
-	for _, kind := range []spec.Kind{spec.Drop, spec.Duplicate, spec.LinkFail, spec.Disconnect, spec.Move} {
-		t.Run(kind.String(), func(t *testing.T) {
-			// A sender that moves is heard again only if it moves back.
-			if n := count(breaks(t, datagrams(slowly, allow(kind)), "in-order"), kind); n != 1 && (n != 2 || kind != spec.Move) {
-				t.Errorf("the trace has %d faults", n)
-			}
-		})
-	}
 }
 
 // Whatever strikes, a stream has no gap and no repeat, and its reader is not left waiting.

@@ -66,11 +66,16 @@ type Network struct {
 // [Kernel.Begin] there is one host, which only has a loopback interface. It
 // serves the goroutines that belong to no node.
 func Install() *Kernel {
+	k := newKernel()
+	seeded.Runtime.Intercept(k.syscall)
+	return k
+}
+
+func newKernel() *Kernel {
 	k := &Kernel{observer: unobserved{}, addresses: map[netip.Addr]*Host{}, descriptors: map[int]*descriptor{}, nextFD: firstFD, scratch: os.TempDir()}
 	outside := k.newHost("localhost", -1)
 	outside.process = &process{host: outside}
 	k.processes = map[int]*process{0: outside.process}
-	seeded.Runtime.Intercept(k.syscall)
 	return k
 }
 

@@ -12,8 +12,6 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -39,36 +37,8 @@ type Entry struct {
 	Earlier map[string]json.RawMessage `json:",omitempty"`
 }
 
-// A call is one that the parent has made.
-type call struct {
-	key, test string
-	// repeated says that another was made at the same place, on a model of the same name.
-	repeated bool
-	encode   func() json.RawMessage // nil until it has returned
-}
-
-var made struct {
-	sync.Mutex
-	calls []*call
-	// byName says that the child can find a model by its name alone.
-	byName bool
-}
-
-// begin gives a call a key: its place, and the number of calls that were made there before.
-func begin(test, place string) *call {
-	made.Lock()
-	defer made.Unlock()
-	c := &call{test: test}
-	for n := 0; ; n++ {
-		c.key = fmt.Sprint(test, " ", place, " ", n)
-		c.repeated = n > 0
-		if !slices.ContainsFunc(made.calls, func(other *call) bool { return other.key == c.key }) {
-			break
-		}
-	}
-	made.calls = append(made.calls, c)
-	return c
-}
+// byName says that this is a command whose child finds a model by its name alone.
+var byName bool
 
 // An outcome is what a call returned. JSON leaves out the traces of findings, so they lie beside it.
 type outcome[T any] struct {
@@ -97,24 +67,21 @@ func (w Work[T]) findings(value T) (all []*results.Finding) {
 func (w Work[T]) InTest(t *testing.T, model spec.Model) (T, error) {
 	t.Helper()
 	_, place := caller()
-	c := begin(t.Name(), place+" "+model.Name)
-	t.Cleanup(func() {
-		made.Lock()
-		defer made.Unlock()
-		made.calls = slices.DeleteFunc(made.calls, func(other *call) bool { return other == c })
-	})
-	if order, entry := ordered(); order != nil {
-		// The method Failed would also count the reports of the race detector, some of which are about the director.
-		failed := reflect.ValueOf(t).Elem().FieldByName("failed")
-		failedBefore := failed.Bool()
-		value, err := w.inChild(c, model, order, entry, func() bool { return !failedBefore && failed.Bool() })
-		if errors.Is(err, errNotMade) {
-			t.SkipNow()
-		}
+	c := made.begin(t.Name(), place+" "+model.Name)
+	t.Cleanup(func() { made.forget(c) })
+	order, entry := ordered()
+	if order == nil {
+		value, err := w.Do(c.mark(model, testArgs(c.test, true)))
+		w.remember(c, value, err)
 		return value, err
 	}
-	value, err := w.Do(c.mark(model, testArgs(c.test, true)))
-	w.remember(c, value, err)
+	// The method Failed would also count the reports of the race detector, some of which are about the director.
+	failed := reflect.ValueOf(t).Elem().FieldByName("failed")
+	failedBefore := failed.Bool()
+	value, err := w.inChild(c, model, order, entry, func() bool { return !failedBefore && failed.Bool() })
+	if errors.Is(err, errNotMade) {
+		t.SkipNow()
+	}
 	return value, err
 }
 
@@ -124,7 +91,7 @@ func (w Work[T]) Anywhere(model spec.Model) (T, error) {
 		return w.InTest(t, model)
 	}
 	test, place := caller()
-	c := begin(test, place+" "+model.Name)
+	c := made.begin(test, place+" "+model.Name)
 	if order, entry := ordered(); order != nil {
 		return w.inChild(c, model, order, entry, neverFailed)
 	}
@@ -135,7 +102,7 @@ func (w Work[T]) Anywhere(model spec.Model) (T, error) {
 
 // Command is called first by a command that has a list of models. In a child it does not return.
 func Command(models []spec.Model) {
-	made.byName = true
+	byName = true
 	order, entry := ordered()
 	for _, model := range models {
 		if order != nil && model.Name == entry.Model {
@@ -146,31 +113,33 @@ func Command(models []spec.Model) {
 
 func neverFailed() bool { return false }
 
+// remember keeps an outcome for the children of later calls. It is encoded only if there are any.
 func (w Work[T]) remember(c *call, value T, err error) {
-	made.Lock()
-	defer made.Unlock()
-	c.encode = sync.OnceValue(func() json.RawMessage {
-		o := outcome[T]{Value: value}
-		if err != nil {
-			o.Error = err.Error()
-		}
-		for _, f := range w.findings(value) {
-			o.Traces = append(o.Traces, f.Trace)
-		}
-		text, _ := json.Marshal(o) // results and traces are made to be stored
-		return text
-	})
+	made.end(c, sync.OnceValue(func() json.RawMessage { return w.encode(value, err) }))
+}
+
+func (w Work[T]) encode(value T, err error) json.RawMessage {
+	o := outcome[T]{Value: value}
+	if err != nil {
+		o.Error = err.Error()
+	}
+	for _, f := range w.findings(value) {
+		o.Traces = append(o.Traces, f.Trace)
+	}
+	text, _ := json.Marshal(o) // results and traces are made to be stored
+	return text
 }
 
 var errNotMade = errors.New("this call is not repeated in the process that makes a run of programs")
 
+// inChild makes the run if this is the call that was ordered, and otherwise returns what the call did in the parent.
 func (w Work[T]) inChild(c *call, model spec.Model, order *wire.Order, entry *Entry, testFailed func() bool) (T, error) {
-	earlier, wasMade := entry.Earlier[c.key]
+	earlier, wasMade := entry.Earlier[c.key()]
 	// The calls of such a loop would each get one of its models at random.
-	if seeded.Runtime.InMapRange() && (c.repeated || !wasMade && c.key != entry.Key) {
+	if seeded.Runtime.InMapRange() && (c.number > 0 || !wasMade && c.key() != entry.Key) {
 		director.Refuse(order, "a model of programs is checked inside a range over a map, whose order differs in each process: give each case a subtest, with t.Run")
 	}
-	if c.key == entry.Key {
+	if c.key() == entry.Key {
 		director.Serve(model, order, testFailed)
 	}
 	var o outcome[T]
@@ -192,7 +161,7 @@ func (c *call) mark(model spec.Model, args []string) spec.Model {
 	if build == nil {
 		return model
 	}
-	entry := Entry{Source: source(), Folder: firstFolder, Args: args, Model: model.Name, Key: c.key}
+	entry := Entry{Source: source(), Folder: firstFolder, Args: args, Model: model.Name, Key: c.key()}
 	encoded := sync.OnceValue(func() []byte { return c.encodeEntry(entry) })
 	model.Build = func(s *spec.System) {
 		build(s)
@@ -205,15 +174,8 @@ func (c *call) mark(model spec.Model, args []string) spec.Model {
 
 // encodeEntry adds to an entry what the earlier calls returned, and encodes it.
 func (c *call) encodeEntry(entry Entry) []byte {
-	entry.Earlier = map[string]json.RawMessage{}
-	made.Lock()
-	defer made.Unlock()
-	for _, earlier := range made.calls {
-		// The child runs this test, those around it and those inside it.
-		related := earlier.test == "" || c.test == "" || strings.HasPrefix(c.test+"/", earlier.test+"/") || strings.HasPrefix(earlier.test, c.test+"/")
-		if related && earlier.encode != nil && !made.byName {
-			entry.Earlier[earlier.key] = earlier.encode()
-		}
+	if !byName {
+		entry.Earlier = made.outcomesBefore(c)
 	}
 	text, _ := json.Marshal(entry) // it holds only strings and JSON
 	return text

@@ -33,6 +33,6 @@ func TestDeepDefectsAreNamed(t *testing.T) {
 		},
 		"stack overflow": func(*program.Process) { expect("the depth", recurse(0), "") },
 	} {
-		t.Run(word, func(t *testing.T) { breaks(t, alone(main), checker.WellBehaved, word, "slow_test.go") })
+		t.Run(word, func(t *testing.T) { breaks(t, alone(main), checker.WellBehaved, word, "defects_deep_test.go") })
 	}
 }
