@@ -19,15 +19,15 @@ type plan struct {
 }
 
 var plans = []plan{
-	{play: (*swarm).playStretches, byRuns: 46, bySteps: 6, mayBeBiased: true},
+	{play: (*swarm).playStretches, byRuns: 46, bySteps: 13, mayBeBiased: true},
 	brief,
-	{play: (*swarm).playReordering, byRuns: 20, bySteps: 18},
-	{play: (*swarm).playPartitions, byRuns: 6, bySteps: 5},
+	{play: (*swarm).playReordering, byRuns: 20, bySteps: 15},
+	{play: (*swarm).playPartitions, byRuns: 6, bySteps: 4},
 	{play: (*swarm).playFreezes, byRuns: 10, bySteps: 9},
 	{play: (*swarm).playCascades, byRuns: 18, bySteps: 20},
 }
 
-var brief = plan{play: (*swarm).playBriefly, byRuns: 0, bySteps: 42, mayBeBiased: true}
+var brief = plan{play: (*swarm).playBriefly, byRuns: 0, bySteps: 39, mayBeBiased: true}
 
 // custom is the plan of a scheduler that was given a strategy.
 var custom = plan{play: func(s *swarm, r *Run, number int) { r.advance(r.options.Strategy, s.length(r, number)) }}

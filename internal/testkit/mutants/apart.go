@@ -16,7 +16,7 @@ func (s subject) keptApart() bool {
 // studied names those that were kept apart, but were looked at while the scheduler or the shrinker was changed.
 var studied = []string{
 	"twin-trusted-after-reboot", "place-outlives-link", "give-up-after-commit",
-	"replicated-requests/absent-host", "name-server/stranded-message", "name-server/printed",
+	"replicated-requests/absent-host", "name-server/stranded-message", "name-server/printed", "tracking-dag/hold-counts",
 }
 
 // unseenMutants take their place. They played no part in the tuning.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"slices"
 	"time"
 
@@ -80,7 +79,7 @@ func (s subject) effort(ctx context.Context, o fuzz.Options, strategy sched.Stra
 	var steps []int
 	o.Steps = *effort
 	for i := range uint64(seeds) {
-		o.Seed = uint64(crc32.ChecksumIEEE([]byte(s.name))) + i // rows that shared seeds would share their luck
+		o.Seed = i + 1
 		p, err := campaign.Probe(ctx, s.find(), campaign.Options(o), strategy)
 		if err != nil {
 			return result{}, err
