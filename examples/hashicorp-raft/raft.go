@@ -18,7 +18,7 @@ import (
 	"github.com/roamcheck/roamcheck/spec"
 )
 
-// Model is a cluster under kills, pauses, and faults of the network and of disks.
+// Model is a cluster under crashes, pauses, and faults of the network and of disks.
 var Model = spec.Model{Name: "hashicorp-raft", Summary: "hashicorp/raft as a register", Build: func(s *spec.System) {
 	build(s, &cluster{newRaft: raft.NewRaft})
 }}
@@ -43,11 +43,12 @@ func build(s *spec.System, c *cluster) {
 	s.Register(ids)
 	s.Log(nil)
 	s.Replicas(ids, nil)
+	s.Allow(spec.NodeFail, 0, 2)
 	s.Allow(spec.Pause, 0, 8)
 	s.Allow(spec.LinkFail, 0, 8)
-	program.Allow(s, program.Kill, 2)
 	program.Allow(s, program.SlowDisk, 4)
 	program.Allow(s, program.WriteError, 4)
+	program.Disks(s, program.FileSystem(s.Choice("disks", "ext4", "ext4", "posix")))
 	program.Patience(s, 20*time.Second) // A leader waits up to 10 s before it tries a follower again.
 }
 

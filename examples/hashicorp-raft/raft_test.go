@@ -38,8 +38,8 @@ type bug struct {
 
 var bugs = []bug{
 	{"695", "log-agreement", "fast-path", []string{"snapshots", "transfers"}, divergesAtUsurpedEntry, 2000},
-	{"696", "progress", "transfers", []string{"snapshots", "pipeline", "torn-appends"}, refusesForStuckTransfer, 1000},
 	{"612", "convergence", "pipeline", []string{"snapshots", "transfers", "fast-path", "torn-appends"}, pipelineIsDeadlocked, 1000},
+	{"696", "progress", "transfers", []string{"snapshots", "pipeline", "torn-appends"}, refusesForStuckTransfer, 1000},
 	{"697", "replicas-advance", "snapshots", []string{"pipeline", "transfers", "fast-path", "torn-appends"}, installsSnapshotsInVain, 1000},
 }
 
@@ -98,12 +98,12 @@ func (b bug) options(off ...string) fuzz.Options {
 const runsInAMinute = 1000
 
 func TestKnownBugsAreFoundOnNineSeedsOfTen(t *testing.T) {
-	for _, b := range bugs {
+	// The short form looks for two bugs, and stops at the first seed that shows each.
+	for _, b := range bugs[:repeat.Size(2, len(bugs))] {
 		t.Run(b.issue, func(t *testing.T) {
-			// The short form stops at the first seed that shows the bug.
 			found, needed := 0, repeat.Size(1, 9)
 			for seed := 1; seed <= 10 && found < repeat.Size(1, 10); seed++ {
-				if b.isFound(t, uint64(seed)) {
+				if shown := b.search(t, uint64(seed)); shown {
 					found++
 				}
 			}
@@ -114,7 +114,8 @@ func TestKnownBugsAreFoundOnNineSeedsOfTen(t *testing.T) {
 	}
 }
 
-func (b bug) isFound(t *testing.T, seed uint64) bool {
+// search makes one campaign, and reports whether that shows the bug with its cause, in at most five faults.
+func (b bug) search(t *testing.T, seed uint64) bool {
 	o := b.options()
 	o.Seed = seed
 	o.Runs = runsInAMinute
@@ -155,11 +156,8 @@ func TestBugsGoWithTheirFeatures(t *testing.T) {
 }
 
 func TestFileSnapshotsNeedMoreThanPOSIXPromises(t *testing.T) {
-	model := spec.Model{Build: func(s *spec.System) {
-		Model.Build(s)
-		s.Allow(spec.NodeFail, 0, 2)
-	}}
-	result := must(fuzz.Run(t.Context(), model, fuzz.Options{Properties: []string{"linearizable"}, Runs: 200}))
+	o := fuzz.Options{Settings: spec.Settings{"disks": "posix"}, Properties: []string{"linearizable"}, Runs: 200}
+	result := must(fuzz.Run(t.Context(), Model, o))
 	if f := result.Finding(checker.WellBehaved); f == nil || !strings.Contains(f.Reason, "panics") {
 		t.Error(result)
 	}
