@@ -18,7 +18,11 @@ import (
 // switched is [Model] with a parameter for each feature of the library that is behind a known bug.
 var switched = spec.Model{Name: Model.Name, Build: func(s *spec.System) {
 	on := func(feature string) bool { return s.Choice(feature, "on", "on", "off") == "on" }
-	build(s, &cluster{newRaft: features{on("fast-path"), on("pipeline"), on("snapshots"), on("torn-appends")}.newRaft})
+	f := features{
+		fastPath: on("fast-path"), pipeline: on("pipeline"), snapshots: on("snapshots"),
+		tornAppends: on("torn-appends"), farCommits: on("far-commits"),
+	}
+	build(s, &cluster{newRaft: f.newRaft})
 	s.Monitor("replicas-advance", func() spec.Monitor { return &advancing{map[spec.ID]spec.Holds{}, map[spec.ID]int{}} })
 }}
 
@@ -50,6 +54,8 @@ type features struct {
 	fastPath, pipeline, snapshots bool
 	// tornAppends lets a write fail just after a follower has cut off the end of its log.
 	tornAppends bool
+	// farCommits lets a request announce a commit beyond its own last entry.
+	farCommits bool
 }
 
 func (f features) newRaft(config *raft.Config, fsm raft.FSM, logs raft.LogStore, stable raft.StableStore, snapshots raft.SnapshotStore, t raft.Transport) (*raft.Raft, error) {
@@ -85,7 +91,29 @@ func (t transport) AppendEntriesPipeline(id raft.ServerID, target raft.ServerAdd
 	if !t.pipeline {
 		return nil, raft.ErrPipelineReplicationNotSupported
 	}
-	return t.NetworkTransport.AppendEntriesPipeline(id, target)
+	opened, err := t.NetworkTransport.AppendEntriesPipeline(id, target)
+	return pipeline{opened, t.features}, err
+}
+
+func (t transport) AppendEntries(id raft.ServerID, target raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
+	t.limitCommit(request)
+	return t.NetworkTransport.AppendEntries(id, target, request, response)
+}
+
+type pipeline struct {
+	raft.AppendPipeline
+	features
+}
+
+func (p pipeline) AppendEntries(request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) (raft.AppendFuture, error) {
+	p.limitCommit(request)
+	return p.AppendPipeline.AppendEntries(request, response)
+}
+
+func (f features) limitCommit(request *raft.AppendEntriesRequest) {
+	if !f.farCommits {
+		request.LeaderCommitIndex = min(request.LeaderCommitIndex, request.PrevLogEntry+uint64(len(request.Entries)))
+	}
 }
 
 // A watchedLog says in the story when a node makes an entry in a term that another leads. The library's own log does not show that.

@@ -37,7 +37,7 @@ type bug struct {
 }
 
 var bugs = []bug{
-	{"695", "log-agreement", "fast-path", []string{"snapshots", "transfers"}, divergesAtUsurpedEntry, 2000},
+	{"695", "log-agreement", "fast-path", []string{"snapshots", "transfers", "far-commits"}, divergesAtUsurpedEntry, 3000},
 	{"612", "convergence", "pipeline", []string{"snapshots", "transfers", "fast-path", "torn-appends"}, pipelineIsDeadlocked, 1000},
 	{"696", "progress", "transfers", []string{"snapshots", "pipeline", "torn-appends"}, refusesForStuckTransfer, 1000},
 	{"697", "replicas-advance", "snapshots", []string{"pipeline", "transfers", "fast-path", "torn-appends"}, installsSnapshotsInVain, 1000},
@@ -62,6 +62,10 @@ func told(trace *traces.Trace, pattern string) (count int) {
 	return count
 }
 
+func leads(node string, trace *traces.Trace) bool {
+	return strings.Contains(trace.Summary, node+": select in raft.(*Raft).leaderLoop")
+}
+
 // The nodes disagree on the very entry that a deposed leader made in its successor's term.
 func divergesAtUsurpedEntry(trace *traces.Trace) bool {
 	return told(trace, "dispatchLogs makes entry "+firstGroup(`at index (\d+)`, trace.Summary)+" in term") > 0
@@ -70,13 +74,13 @@ func divergesAtUsurpedEntry(trace *traces.Trace) bool {
 // The node whose transfer waits for a replication that has ended leads again, and refuses calls.
 func refusesForStuckTransfer(trace *traces.Trace) bool {
 	node := firstGroup(`(n\d): chan send in raft.\(\*Raft\).leadershipTransfer`, trace.Summary)
-	return strings.Contains(trace.Summary, node+": select in raft.(*Raft).leaderLoop") && told(trace, node+" reports Refused.*transfer in progress") > 0
+	return leads(node, trace) && told(trace, node+" reports Refused.*transfer in progress") > 0
 }
 
-// Both ends of a leader's pipeline are blocked, while its heartbeats go on.
+// A leader's pipeline can take no request, since it waits to hand over a response that nobody reads.
 func pipelineIsDeadlocked(trace *traces.Trace) bool {
 	node := firstGroup(`(n\d): select in raft.\(\*netPipeline\).AppendEntries`, trace.Summary)
-	return strings.Contains(trace.Summary, node+": select in raft.(*netPipeline).decodeResponses") && strings.Contains(trace.Summary, node+": select in raft.(*Raft).heartbeat")
+	return strings.Contains(trace.Summary, node+": select in raft.(*netPipeline).decodeResponses (net_transport.go:852)") && leads(node, trace)
 }
 
 // The follower keeps its stale entries when it installs a snapshot, and so rejects what comes next.
@@ -120,6 +124,8 @@ func (b bug) search(t *testing.T, seed uint64) bool {
 	o.Seed = seed
 	o.Runs = runsInAMinute
 	began := repeat.CPU()
+	var searched time.Duration
+	o.Progress = func(int64) { searched = repeat.CPU() - began }
 	result := must(fuzz.Run(t.Context(), switched, o))
 	trace := result.Finding(b.property).Trace
 	if trace == nil || !trace.Violation {
@@ -129,8 +135,8 @@ func (b bug) search(t *testing.T, seed uint64) bool {
 	if *keep != "" {
 		must(0, trace.Save(filepath.Join(*keep, fmt.Sprintf("%s-%d.json", b.issue, seed))))
 	}
-	t.Logf("seed %d: found in %d runs and shrunk to %d faults and %d steps, in %v of CPU time; has the cause: %v",
-		seed, result.Runs, faultsIn(trace), len(trace.Steps), (repeat.CPU() - began).Round(time.Second), b.hasCause(trace))
+	t.Logf("seed %d: found in %d runs and %.0f CPU s; shrunk to %d faults and %d steps by %.0f s; has the cause: %v",
+		seed, result.Runs, searched.Seconds(), faultsIn(trace), len(trace.Steps), (repeat.CPU() - began).Seconds(), b.hasCause(trace))
 	return b.hasCause(trace) && faultsIn(trace) <= 5
 }
 
