@@ -56,3 +56,8 @@ func TestRaceIsViolation(t *testing.T) {
 func TestRaceIsNotMadeUp(t *testing.T) {
 	passes(t, sharing(func() sync.Locker { return new(sync.Mutex) }), 10, roamcheck.Only("progress"))
 }
+
+// The goroutines that drain a command's pipes use the simulated kernel before the run begins.
+func TestRaceIsNotMadeUpOfTheSetUp(t *testing.T) { TestSetUpMayRunCommands(t) }
+
+func TestRaceIsNotMadeUpOfWhatProcessesCopy(t *testing.T) { TestEachProcessHasItsOwnDefaults(t) }

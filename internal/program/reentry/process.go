@@ -94,7 +94,7 @@ func testArgs(test string, exact bool, more ...string) []string {
 		return os.Args[1:]
 	}
 	// A caller that is known only by its test function may be in a subtest that the user has picked.
-	if !exact && strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
+	if !exact && strings.HasPrefix(test, "Test") && strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
 		test = ""
 	}
 	return withFlags(os.Args[1:], flag.NArg(), append(testFlags(test, exact), more...))

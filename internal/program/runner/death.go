@@ -58,11 +58,12 @@ func framesIn(stack string) string {
 }
 
 // These match a report of the race detector. The director is the goroutine of the test, or the main one.
+// The kernel runs on the goroutines that call it, and before the run the detector cannot tell that they take turns.
 var (
 	raceReport   = regexp.MustCompile(`(?s)WARNING: DATA RACE\n(.*?)\n==================`)
 	raceAccess   = regexp.MustCompile(`(?m)^(?:Previous )?([\w ]+) at 0x\w+ by .*:\n((?:.+\n)*)`)
 	raceFrame    = regexp.MustCompile(`(?m)^  (\S+\(\))\n +`)
-	withDirector = regexp.MustCompile(`by main goroutine|created at:\n  testing\.`)
+	withDirector = regexp.MustCompile(`by main goroutine|created at:\n  testing\.|/internal/program/kernel\.`)
 )
 
 // dataRace returns the first race in the output that is between two of the program's goroutines, or nil.
