@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/roamcheck/roamcheck/internal/program/seeded"
 )
 
 // An openFile is a file or folder of a disk, as a process has it open.
@@ -116,6 +118,14 @@ func (c *call) onFile(f *openFile) (int, syscall.Errno) {
 	return 0, pass
 }
 
+// acts lets a fault strike before a call on the disk. Libraries set up and lock their files under
+// a mutex that is a package-level variable, and there it does not: a crash would leave that locked for good.
+func (c *call) acts() {
+	if !seeded.Runtime.HoldsStaticLock() {
+		c.kernel.observer.Acts(c.host)
+	}
+}
+
 // file returns nil unless an argument is the descriptor of a file on a disk.
 func (c *call) file(i int) *openFile {
 	if d := c.kernel.descriptors[c.int32(i)]; d != nil {
@@ -184,7 +194,7 @@ func (c *call) write(f *openFile, data []byte, offset int64, flags int) (int, sy
 	if !f.writable() {
 		return 0, syscall.EBADF
 	}
-	c.kernel.observer.Acts(c.host)
+	c.acts()
 	if disk.Extra > 0 {
 		time.Sleep(disk.Extra)
 	}
@@ -216,7 +226,7 @@ func (c *call) resize(f *openFile) syscall.Errno {
 	case !f.writable():
 		return syscall.EINVAL
 	}
-	c.kernel.observer.Acts(c.host)
+	c.acts()
 	switch mode := c.int32(1); {
 	case c.trap == unix.SYS_FTRUNCATE:
 		return c.host.Disk.truncate(f.inode, int64(c.int(1)))

@@ -6,8 +6,6 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/roamcheck/roamcheck/internal/program/seeded"
 )
 
 const umask = 0o022
@@ -66,10 +64,7 @@ func (c *call) name(i int, follow bool) (name, syscall.Errno) {
 	if !onDisk {
 		return name{}, pass
 	}
-	// Libraries open and lock files under a mutex that is a package-level variable. A crash would leave it locked for good.
-	if !seeded.Runtime.HoldsStaticLock() {
-		c.kernel.observer.Acts(c.host)
-	}
+	c.acts()
 	return c.host.Disk.resolve(from, text, follow, 0)
 }
 
