@@ -14,6 +14,7 @@ import (
 	"maps"
 	"math/rand"
 	"os"
+	"reflect"
 	"runtime"
 	"slices"
 	"strconv"
@@ -208,4 +209,22 @@ func TestSeedDecidesAll(t *testing.T) {
 	if story("off", roamcheck.Seed(2)) == first {
 		t.Error("another seed gives the same run")
 	}
+}
+
+func TestAddressesDecideNoTieBetweenTimers(t *testing.T) {
+	passes(t, finishes(func(*program.Process) {
+		lowerWins := 0
+		for range 100 {
+			lower, higher := time.After(time.Millisecond), time.After(time.Millisecond)
+			if reflect.ValueOf(lower).Pointer() > reflect.ValueOf(higher).Pointer() {
+				lower, higher = higher, lower
+			}
+			select {
+			case <-lower:
+				lowerWins++
+			case <-higher:
+			}
+		}
+		expect("each wins at times", lowerWins > 10 && lowerWins < 90, "true")
+	}), 1)
 }

@@ -20,6 +20,9 @@ var chance = []edit{
 	replace("runtime/rand.go", `globalRand\.state\.Init\(\*seed\)`, "globalRand.state.Init([32]byte{1})"),
 	enter("runtime/rand.go", "rand", "if gp := getg(); seededActive(gp) { return seededNext(&seededStreamsOf(gp).runtime) }"),
 	replace("runtime/select.go", `cheaprandn\(`, "seededSelect("),
+	// Go starts the timers of a select in the order of their channels' addresses, and that order decides ties between timers.
+	replace("runtime/select.go", `\tblockTimerChan\(c\)`, ""),
+	after("runtime/select.go", `nextp = &gp\.waiting`, "for _, i := range pollorder { if c := scases[i].c; c.timer != nil { blockTimerChan(c) } }"),
 	replace("math/rand/rand.go", `runtime_rand runtime\.rand`, "runtime_rand runtime.seededRand"),
 	replace("math/rand/v2/rand.go", `runtime_rand runtime\.rand`, "runtime_rand runtime.seededRand"),
 	replace("os/tempfile.go", `runtime_rand runtime\.rand`, "runtime_rand runtime.seededRand"),
