@@ -85,7 +85,7 @@ raft: ## check etcd's raft, whose two versions are modules of their own
 	go test -C examples/raft ./...
 	go test -C examples/raft/v3.6.0 -tags raft36 .
 
-PROGRAMS = retry hashicorp-raft memberlist bbolt nats
+PROGRAMS = retry hashicorp-raft memberlist bbolt nats etcd
 programs: ## check the examples of programs, programs under -race, and programs on the newer Go; needs Linux
 	for m in $(PROGRAMS); do go test -C examples/$$m ./... || exit; done
 	go test -tags deep -run Deep ./program
