@@ -16,18 +16,22 @@ func (s *Scheduler) Follow(schedule semantics.Schedule) *Summary {
 	r := s.run
 	return r.summarize(func() {
 		r.reset(0)
-		r.follow(schedule)
+		r.follow(schedule, false)
 		r.judge(true)
 	})
 }
 
-// follow boots the system, and takes for each action the step that is most like it, if any is. It panics with any defect.
-func (r *Run) follow(schedule semantics.Schedule) {
+// follow boots the system, and takes for each action the step that is most like it, if any is.
+// With anyCall, a client makes a request at random in place of the given one. It panics with any defect.
+func (r *Run) follow(schedule semantics.Schedule, anyCall bool) {
 	r.boot(semantics.Replaying(schedule.Boot), false)
 	for _, action := range schedule.Actions {
 		t, ok := r.World.Find(action)
 		if !ok {
 			t, ok = r.nearest(action)
+		}
+		if ok && anyCall && t.Kind == step.Request {
+			t, ok = r.drawAmong(t.Automaton, func(label semantics.Label) bool { return label.Kind == step.Request })
 		}
 		if ok && !r.take(t, semantics.Replaying(action.Choices)) {
 			return

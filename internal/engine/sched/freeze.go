@@ -58,17 +58,6 @@ func (f *freeze) Pick(r *Run) (semantics.Task, bool) {
 }
 
 // draw draws among the node's steps that match and are no faults.
-func (f *freeze) draw(r *Run, matches func(semantics.Label) bool) (t semantics.Task, ok bool) {
-	found := 0
-	for _, label := range r.Labels(f.node) {
-		candidate := semantics.Task{Automaton: f.node, Label: label}
-		if semantics.Disturbances.Has(label.Kind) || !matches(label) || !r.Allows(candidate) {
-			continue
-		}
-		found++
-		if chance(r.Rand, 1, found) {
-			t = candidate
-		}
-	}
-	return t, found > 0
+func (f *freeze) draw(r *Run, matches func(semantics.Label) bool) (semantics.Task, bool) {
+	return r.drawAmong(f.node, func(label semantics.Label) bool { return !semantics.Disturbances.Has(label.Kind) && matches(label) })
 }

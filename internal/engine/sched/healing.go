@@ -166,7 +166,7 @@ func (s *Scheduler) Lasso(stem semantics.Schedule, h Healing) (lasso semantics.S
 	r := s.run
 	defect := semantics.Catch(func() {
 		r.reset(0)
-		r.follow(stem)
+		r.follow(stem, false)
 		if r.startHealing(h, unfocused) {
 			lasso, found = h.rounds.findLasso(r, 2*r.patience(), true)
 		}

@@ -98,6 +98,22 @@ func (r *Run) find(automaton int, matches func(semantics.Label) bool) (semantics
 	return semantics.Task{}, false
 }
 
+// drawAmong draws one of the steps of an automaton that match and are allowed.
+func (r *Run) drawAmong(automaton int, matches func(semantics.Label) bool) (t semantics.Task, ok bool) {
+	found := 0
+	for _, label := range r.Labels(automaton) {
+		candidate := semantics.Task{Automaton: automaton, Label: label}
+		if !matches(label) || !r.Allows(candidate) {
+			continue
+		}
+		found++
+		if chance(r.Rand, 1, found) {
+			t = candidate
+		}
+	}
+	return t, found > 0
+}
+
 // concerns reports whether a label is about a value, or about a link on which the value must wait its turn.
 func (r *Run) concerns(label semantics.Label, v *semantics.Value) bool {
 	return label.Head || r.equal(label.Value, v)

@@ -88,8 +88,9 @@ func New(sys *semantics.System, properties []semantics.Property, o Options) *Sch
 func (s *Scheduler) Play(seed uint64, number int) *Summary { return s.play(seed, number, s.run.start) }
 
 // Continue is like [Scheduler.Play], but the run first follows a schedule, as [Scheduler.Follow] does.
+// In half of the runs the clients make other calls, since what a bug does to a read may show only with a write.
 func (s *Scheduler) Continue(schedule semantics.Schedule, seed uint64, number int) *Summary {
-	return s.play(seed, number, func() { s.run.follow(schedule) })
+	return s.play(seed, number, func() { s.run.follow(schedule, chance(s.run.Rand, 1, 2)) })
 }
 
 func (s *Scheduler) play(seed uint64, number int, start func()) *Summary {

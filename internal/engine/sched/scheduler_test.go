@@ -77,6 +77,21 @@ func TestSharesOfThePlansAddUp(t *testing.T) {
 	}
 }
 
+func TestRunsThatContinueAScheduleSometimesMakeOtherCalls(t *testing.T) {
+	s := schedulerOf(t, toy.Model(func(s *spec.System) { s.Register(s.Nodes("n", 1, toy.New(toy.Idle))) }), Options{})
+	reading := semantics.Schedule{Actions: []spec.Action{{Kind: spec.Request, Node: "n0", What: "Read"}}}
+	reads := 0
+	for number := range 100 {
+		s.Continue(reading, 1, number)
+		if s.Schedule(1).Actions[0].What == "Read" {
+			reads++
+		}
+	}
+	if reads < 60 || reads > 90 {
+		t.Errorf("%d runs of 100 began with the read, where three in four should", reads)
+	}
+}
+
 func TestFollowTakesTheStepThatIsMostAlike(t *testing.T) {
 	type numbered struct{ Serial, Size int }
 	s := schedulerOf(t, toy.Model(func(s *spec.System) {

@@ -31,6 +31,12 @@ func (s *shrinker) shortestOfSmallest(best Case) Case {
 	return best
 }
 
+// longAndLarge reports whether a failure is hard to read, and has more nodes than the model's small size.
+func (s *shrinker) longAndLarge(c Case) bool {
+	small, ok := resized(s.Model, c.System, smallDefaults(s.Model, c.System))
+	return ok && c.length() > longTrace && len(small.Members) < len(c.System.Members)
+}
+
 // smallest lowers the parameters while the property still breaks: in the same
 // steps, in steps like them, or else in new runs, which may take so much effort.
 func (s *shrinker) smallest(found Case, effort int) Case {

@@ -27,6 +27,9 @@ const (
 const (
 	runsPerSize      = 5000
 	failuresCompared = 12
+	// New runs can miss a rare failure at a smaller size. They are tried again if the trace is still long.
+	resizingRetries = 2
+	longTrace       = 24
 )
 
 // A Case is a failure of a system.
@@ -59,6 +62,10 @@ func (t Target) Shrink(found Case) Case {
 		best := s.reduce(found, s.after(reductionEffort))
 		if t.Memo == nil {
 			best = s.shortestOfSmallest(best)
+			for retry := 0; retry < resizingRetries && s.longAndLarge(best); retry++ {
+				s.Seed++
+				best = s.shortestOfSmallest(best)
+			}
 			best = s.smallest(best, 0) // with fewer steps, it may need fewer nodes
 		}
 		return s.fitCapacity(s.reduce(best, s.after(polishEffort)))
