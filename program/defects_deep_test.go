@@ -3,6 +3,8 @@
 package program_test
 
 import (
+	"log"
+	"net"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -24,6 +26,13 @@ func TestDeepDefectsAreNamed(t *testing.T) {
 		"spins: it runs on and on": func(*program.Process) {
 			for never := new(atomic.Bool); !never.Load(); {
 				continue
+			}
+		},
+		"the story leaves out": func(*program.Process) {
+			ln := must(net.Listen("tcp", ":80"))
+			check(ln.Close())
+			for {
+				log.Print(ln.Accept())
 			}
 		},
 		"real blocking call": func(*program.Process) {

@@ -73,14 +73,32 @@ func (d *director) writeCalls(kind step.Kind) {
 
 // Did implements [kernel.Observer].
 func (d *director) Did(h *kernel.Host, text string) {
-	if h.Node >= 0 {
+	if h.Node >= 0 && !d.floods() {
 		d.say(step.Run, d.nodes[h.Node], text)
 	}
 }
 
 // Logged implements [kernel.Observer].
 func (d *director) Logged(h *kernel.Host, line string) {
-	d.write(wire.Line{Kind: step.Run, Node: h.Name, Note: step.Logged, Text: line})
+	if !d.floods() {
+		d.write(wire.Line{Kind: step.Run, Node: h.Name, Note: step.Logged, Text: line})
+	}
+}
+
+// floods counts a line of the calling process, and reports whether it is to be left
+// out. A loop that logs an error and never waits would otherwise fill gigabytes.
+func (d *director) floods() bool {
+	const mostLines = 1000
+	process := seeded.Runtime.Process()
+	u, n := d.usageOf(process), d.nodeOf(process)
+	if n == nil || u.overtimes < costly || u.hasRested(d.now()) {
+		return false
+	}
+	u.told++
+	if u.told == mostLines {
+		d.say(step.Run, n, "has worked for long with no rest, and the story leaves out what it does until it waits")
+	}
+	return u.told >= mostLines
 }
 
 // Received implements [kernel.Observer].

@@ -20,6 +20,8 @@ type usage struct {
 	// overtimes counts the spells of work that it has done with no rest, the last of which ended at busyUntil.
 	overtimes int
 	busyUntil time.Duration
+	// told counts the lines that it has added to the story since that work grew long.
+	told int
 }
 
 const unsettledFor = 4 * time.Millisecond
@@ -100,12 +102,14 @@ func (d *director) chargeOvertime() {
 	u := d.usageOf(process)
 	if u.hasRested(d.now()) {
 		u.overtimes = 0
+		u.told = 0
 	}
 	u.overtimes++
 	var cost time.Duration
 	switch {
 	case u.overtimes >= spinning:
-		d.fail(&wire.Failure{Property: semantics.WellBehaved, Reason: d.ownerOf(process) + " spins: it runs on and on, and never waits\n" + d.whereCallerIs()})
+		reason := d.ownerOf(process) + " spins: it runs on and on, and never waits\n" + d.whereCallerIs()
+		d.fail(&wire.Failure{Property: semantics.WellBehaved, Reason: reason, Slow: true})
 	case u.overtimes >= suspect:
 		cost = 100 * overtimeCost
 	case u.overtimes >= costly:
