@@ -27,7 +27,7 @@ func gossip(nodes int, bad func(spec.State) bool) spec.Model {
 
 // stepsOf returns a function that names the steps of the run that some bytes describe.
 func stepsOf(t *testing.T, nodes int) func([]byte) []string {
-	s := schedulerOf(t, gossip(nodes, toy.Done), Options{})
+	s := schedulerOf(t, gossip(nodes, toy.Done))
 	return func(data []byte) (steps []string) {
 		if failures := s.PlayBytes(data).Failures; len(failures) > 0 {
 			t.Fatalf("%x fails: %+v", data, failures[0])

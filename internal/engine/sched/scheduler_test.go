@@ -25,10 +25,10 @@ func compiled(t *testing.T, model spec.Model) *semantics.System {
 	return sys
 }
 
-func schedulerOf(t *testing.T, model spec.Model, o Options) *Scheduler {
+func schedulerOf(t *testing.T, model spec.Model) *Scheduler {
 	t.Helper()
 	sys := compiled(t, model)
-	return New(sys, sys.Properties, o)
+	return New(sys, sys.Properties, Options{})
 }
 
 // One worker makes many runs, and a run that hangs is made again under a memo.
@@ -78,7 +78,7 @@ func TestSharesOfThePlansAddUp(t *testing.T) {
 }
 
 func TestRunsThatContinueAScheduleSometimesMakeOtherCalls(t *testing.T) {
-	s := schedulerOf(t, toy.Model(func(s *spec.System) { s.Register(s.Nodes("n", 1, toy.New(toy.Idle))) }), Options{})
+	s := schedulerOf(t, toy.Model(func(s *spec.System) { s.Register(s.Nodes("n", 1, toy.New(toy.Idle))) }))
 	reading := semantics.Schedule{Actions: []spec.Action{{Kind: spec.Request, Node: "n0", What: "Read"}}}
 	reads := 0
 	for number := range 100 {
@@ -97,7 +97,7 @@ func TestFollowTakesTheStepThatIsMostAlike(t *testing.T) {
 	s := schedulerOf(t, toy.Model(func(s *spec.System) {
 		s.Node("n", toy.New(toy.Idle, numbered{1, 7}, numbered{2, 8}, "other"))
 		toy.Never(s, toy.Done)
-	}), Options{})
+	}))
 	wanted := []spec.Action{
 		{Kind: spec.Timer, Node: "n", What: "numbered{Serial: 3, Size: 8}"},
 		{Kind: spec.Timer, Node: "n", What: "unlike{Serial: 1, Size: 7}"},

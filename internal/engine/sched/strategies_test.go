@@ -33,7 +33,7 @@ func chatter() spec.Model {
 // booted returns a run of a model that has taken no step, under the given filters.
 func booted(t *testing.T, model spec.Model, filters ...Filter) *Run {
 	t.Helper()
-	r := schedulerOf(t, model, Options{}).run
+	r := schedulerOf(t, model).run
 	r.reset(0)
 	r.filters = filters
 	r.boot(r.choose, true)
