@@ -50,7 +50,7 @@ func (g Go) Files() (map[string][]byte, error) {
 		return nil, err
 	}
 	files := map[string][]byte{}
-	for _, e := range slices.Concat(scheduling, points, wrapAtomics(g.Arch), coverage, clocks, chance, mapOrder(), collector, kernel, ownState(g.Arch)) {
+	for _, e := range slices.Concat(scheduling, points, methodPoints(), wrapAtomics(g.Arch), coverage, clocks, chance, mapOrder(), collector, kernel, ownState(g.Arch)) {
 		if e.only != "" && e.only != g.release() {
 			continue
 		}

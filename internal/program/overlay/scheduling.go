@@ -30,7 +30,16 @@ var scheduling = []edit{
 	after("runtime/mem_linux.go", `(?s)\nfunc sysMapOS\(.*?setVMAName\(p, n, vmaName\)`, "madvise(v, n, _MADV_HUGEPAGE)"),
 }
 
-const exportedMethod = `\(\w+ \*[A-Z][^)]*\) [A-Z]\w*`
+// methodPoints puts a scheduling point before each exported method in the files where each is one operation.
+func methodPoints() (edits []edit) {
+	const exportedMethod = `\(\w+ \*[A-Z][^)]*\) [A-Z]\w*`
+	for _, file := range []string{
+		"sync/map.go", "sync/cond.go", "sync/waitgroup.go", "sync/atomic/type.go", "sync/atomic/value.go", "sync/once.go", "time/sleep.go",
+	} {
+		edits = append(edits, imports(file, sys), enter(file, exportedMethod, point))
+	}
+	return edits
+}
 
 // points marks the operations before which another goroutine may run.
 var points = []edit{
@@ -47,23 +56,9 @@ var points = []edit{
 	enter("sync/rwmutex.go", `\(rw \*RWMutex\) RLock`, "seededLock(unsafe.Pointer(rw))"),
 	enter("sync/rwmutex.go", `\(rw \*RWMutex\) RUnlock`, "seededUnlock(unsafe.Pointer(rw))"),
 	enter("sync/rwmutex.go", `\(\w+ \*(RWMutex|rlocker)\) (Try)?R?Lock`, point),
-	imports("sync/map.go", sys),
-	enter("sync/map.go", exportedMethod, point),
-	imports("sync/cond.go", sys),
-	enter("sync/cond.go", exportedMethod, point),
-	imports("sync/waitgroup.go", sys),
-	enter("sync/waitgroup.go", exportedMethod, point),
-	imports("sync/atomic/type.go", sys),
-	enter("sync/atomic/type.go", exportedMethod, point),
-	imports("sync/atomic/value.go", sys),
-	enter("sync/atomic/value.go", exportedMethod, point),
-	imports("sync/once.go", sys),
-	enter("sync/once.go", exportedMethod, point),
 	imports("context/context.go", sys),
 	enter("context/context.go", `\(c \*cancelCtx\) Err`, point),
 	replace("context/context.go", `return c, func\(.*?\{`, "${0} "+point+";"),
-	imports("time/sleep.go", sys),
-	enter("time/sleep.go", exportedMethod, point),
 
 	// The compiler turns a call of atomic.AddInt64 and its like into one
 	// instruction. Outside the standard library the build forbids that, so this
