@@ -3,6 +3,7 @@
 package program_test
 
 import (
+	"flag"
 	"log"
 	"os"
 	"os/exec"
@@ -33,6 +34,10 @@ func TestDefectsAreNamed(t *testing.T) {
 		"process":     {func(*program.Process) { _ = exec.Command("/bin/true").Run() }, []string{"starts a real process, /bin/true"}},
 		"real file":   {func(*program.Process) { _ = os.WriteFile("stray", nil, 0o600) }, []string{"changes a real file", "program/stray"}},
 		"signal":      {func(*program.Process) { _ = syscall.Kill(os.Getpid(), syscall.SIGTERM) }, []string{"ends itself with a signal"}},
+		"registry": {func(*program.Process) {
+			flag.Int("port", 0, "")
+			flag.Int("port", 0, "")
+		}, []string{"flag redefined", "Nodes share package-level variables"}},
 		"channels": {func(*program.Process) {
 			ping, pong := make(chan int), make(chan int)
 			go func() { pong <- <-ping }()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/roamcheck/roamcheck/internal/engine/semantics"
+	"github.com/roamcheck/roamcheck/internal/plumbing/plain"
 	"github.com/roamcheck/roamcheck/internal/program/wire"
 )
 
@@ -40,8 +41,14 @@ func (c Case) causeOfDeath(output string) *wire.Failure {
 		stack = framesIn(goroutine[2])
 	}
 	f.Reason = fmt.Sprintf("%s %s: %s%s", who, verb, address.ReplaceAllString(output[words[4]:words[5]], ""), stack)
+	if registeredTwice().MatchString(output[words[4]:words[5]]) {
+		f.Reason += "\nNodes share package-level variables, and a crash does not reset them. If this registers something in one, give each start of the node its own."
+	}
 	return f
 }
+
+// registeredTwice matches the panics of package flag, database/sql, Prometheus and their like.
+var registeredTwice = plain.Pattern(`redefined|already (registered|defined)|duplicate .*regist|called twice`)
 
 // framesIn lists the innermost calls of a printed stack, without those of the runtime and of the director.
 func framesIn(stack string) string {
