@@ -25,7 +25,8 @@ func TestNoSyncLosesOne(t *testing.T) {
 }
 
 func TestCreationInPlaceCanLeaveAnInvalidFile(t *testing.T) {
-	roamcheck.Fuzz(t, Model, roamcheck.Set("create", "in-place"), roamcheck.Breaks(checker.WellBehaved), roamcheck.Runs(2000))
+	roamcheck.Fuzz(t, Model, roamcheck.Set("create", "in-place"), roamcheck.Breaks(checker.WellBehaved), roamcheck.Runs(5000),
+		roamcheck.Set("requests", "0"), roamcheck.Set("kills", "0"), roamcheck.Set("slow-disks", "0"))
 }
 
 func TestRunsRepeat(t *testing.T) { repeat.Twice(t, Model, nil, repeat.Size(10, 100)) }

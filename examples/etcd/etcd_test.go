@@ -20,30 +20,40 @@ func TestRegisterIsLinearizable(t *testing.T) {
 	roamcheck.Fuzz(t, Model, roamcheck.Only("linearizable"), roamcheck.Runs(repeat.Size(20, 1000)))
 }
 
-// A follower renames a snapshot over its database, and does not sync the folder.
-func TestLostRenamingOfASnapshotGivesStaleReads(t *testing.T) {
-	runs := repeat.Size(0, 3000)
-	if runs == 0 {
-		t.Skip("it takes minutes, so it needs the flag -long")
-	}
-	result := roamcheck.Fuzz(t, Model, roamcheck.Set("snapshots", "often"), roamcheck.Breaks("linearizable"), roamcheck.Runs(runs))
-	if trace := result.Finding("linearizable").Trace; trace != nil && !strings.Contains(trace.Story(), ".snap.db to member/snap/db") {
-		t.Errorf("the cause is another:\n%s", trace.Story())
+func needsLong(t *testing.T) {
+	t.Helper()
+	if repeat.Size(0, 1) == 0 {
+		t.Skip("it takes a minute or more, so it needs the flag -long")
 	}
 }
 
-// Most crashes leave a server that panics, which roamcheck.Fuzz would stop at.
+// wantStory checks that a property is violated, and that the story has some words.
+func wantStory(t *testing.T, result *checker.Result, property, words string) {
+	t.Helper()
+	f := result.Finding(property)
+	if f == nil || f.Verdict != checker.Violated {
+		t.Fatalf("%s is not violated:\n%s", property, result)
+	}
+	if !strings.Contains(f.Trace.Story(), words) {
+		t.Errorf("the story lacks %q:\n%s", words, f.Trace.Story())
+	}
+}
+
 func TestUnsafeNoFsyncIsRefuted(t *testing.T) {
-	options := fuzz.Options{Settings: spec.Settings{"fsync": "off"}, Properties: []string{"linearizable"}, Runs: repeat.Size(8, 400), KeepGoing: true}
-	result := must(fuzz.Run(t.Context(), Model, options))
-	t.Log(result)
-	broken := []string{checker.WellBehaved}
-	if options.Runs > 8 { // a lost write is far rarer than a panic
-		broken = append(broken, "linearizable")
-	}
-	for _, name := range broken {
-		if f := result.Finding(name); f == nil || f.Verdict != checker.Violated || !strings.Contains(f.Trace.Story(), "unsynced bytes of member/") {
-			t.Errorf("%s is not violated by a loss of data", name)
-		}
-	}
+	result := roamcheck.Fuzz(t, Model, roamcheck.Set("fsync", "off"), roamcheck.Breaks(checker.WellBehaved), roamcheck.Only("linearizable"))
+	wantStory(t, result, checker.WellBehaved, "unsynced bytes of member/")
+}
+
+// Far more crashes leave a server that panics, and roamcheck.Fuzz would stop at the first of those.
+func TestUnsafeNoFsyncLosesAWrite(t *testing.T) {
+	needsLong(t)
+	options := fuzz.Options{Settings: spec.Settings{"fsync": "off"}, Properties: []string{"linearizable"}, Runs: 500, KeepGoing: true}
+	wantStory(t, must(fuzz.Run(t.Context(), Model, options)), "linearizable", "unsynced bytes of member/wal/")
+}
+
+// A follower renames a snapshot over its database, and does not sync the folder.
+func TestLostRenamingOfASnapshotGivesStaleReads(t *testing.T) {
+	needsLong(t)
+	result := roamcheck.Fuzz(t, Model, roamcheck.Set("snapshots", "often"), roamcheck.Breaks("linearizable"), roamcheck.Runs(3000))
+	wantStory(t, result, "linearizable", ".snap.db to member/snap/db")
 }
