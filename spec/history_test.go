@@ -142,15 +142,16 @@ func TestOwnPorcupineModel(t *testing.T) {
 	}
 }
 
-func TestHistoryTooHardToJudgeIsIncomplete(t *testing.T) {
+// openWrites has many writes that never return, and then a read that gives a value.
+func openWrites(read int) spec.Model {
 	const writers = 16
-	model := spec.Model{Build: func(s *spec.System) {
+	return spec.Model{Build: func(s *spec.System) {
 		s.Nodes("n", writers+1, func(ctx spec.Context) spec.Node {
 			if ctx.Self() < writers {
-				ctx.Emit(spec.Write{Value: int(ctx.Self())})
+				ctx.Emit(spec.Write{Value: int(ctx.Self()) + 1})
 			} else {
 				ctx.Emit(spec.Read{})
-				ctx.Emit(spec.Reply{Value: -1})
+				ctx.Emit(spec.Reply{Value: read})
 			}
 			return &granter{}
 		})
@@ -161,6 +162,12 @@ func TestHistoryTooHardToJudgeIsIncomplete(t *testing.T) {
 			return o.Event, nil
 		})
 	}}
+}
+
+func TestOpenCallsThatHadNoEffectAreEasyToJudge(t *testing.T) { roamcheck.Check(t, openWrites(0)) }
+
+func TestHistoryTooHardToJudgeIsIncomplete(t *testing.T) {
+	model := openWrites(-1)
 	searched, err := checker.Check(t.Context(), model, checker.Options{})
 	if err != nil {
 		t.Fatal(err)
