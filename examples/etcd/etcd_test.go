@@ -40,7 +40,7 @@ func wantStory(t *testing.T, result *checker.Result, property, words string) {
 }
 
 func TestUnsafeNoFsyncIsRefuted(t *testing.T) {
-	result := roamcheck.Fuzz(t, Model, roamcheck.Set("fsync", "off"), roamcheck.Breaks(checker.WellBehaved), roamcheck.Only("linearizable"))
+	result := roamcheck.Fuzz(t, Model, roamcheck.Set("fsync", "off"), roamcheck.Breaks(checker.WellBehaved))
 	wantStory(t, result, checker.WellBehaved, "unsynced bytes of member/")
 }
 
