@@ -18,6 +18,8 @@ type faults struct {
 	local bool
 	// rarity, if set, makes faults likelier after a rare step.
 	rarity *rarity
+	// restarts, if set, is asked first.
+	restarts *restarts
 }
 
 // A rateRange bounds the rate of each kind of fault. The zero value means no faults.
@@ -44,6 +46,9 @@ func (f *faults) Pick(r *Run) (semantics.Task, bool) {
 
 // inject returns a fault, if it is time for one.
 func (f *faults) inject(r *Run) (semantics.Task, bool) {
+	if t, ok := f.restarts.inject(r); ok {
+		return t, true
+	}
 	kind, due := f.due(r)
 	if !due {
 		return semantics.Task{}, false

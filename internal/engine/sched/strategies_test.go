@@ -141,6 +141,29 @@ func TestCrashPointsSpendTheirCrashesBetweenTwoEffects(t *testing.T) {
 	}
 }
 
+func TestRestartsFollowAStepThatSentSomething(t *testing.T) {
+	r := booted(t, chatter())
+	injector := faults{next: plain(1), restarts: &restarts{}}
+	crashes := 0
+	for range 20 {
+		injector.restarts.draw(r)
+		taken(r, &injector, 100)
+	}
+	for i, e := range r.log[:r.Steps()-1] {
+		if e.task.Kind != spec.NodeFail {
+			continue
+		}
+		crashes++
+		before, after := r.log[i-1].task, r.log[i+1].task
+		if before.Value.Get() == "news" || before.Automaton != e.task.Automaton || after.Kind != spec.NodeRecover {
+			t.Fatalf("the crash at step %d falls between %v and %v", i, r.system.Action(before, nil), r.system.Action(after, nil))
+		}
+	}
+	if crashes == 0 {
+		t.Error("no node crashed")
+	}
+}
+
 func TestCascadeEndsBeforeTheNextBeginsAndMissesSomeNodes(t *testing.T) {
 	r := booted(t, chatter())
 	c := &cascades{next: plain(1e9), faults: &faults{}}

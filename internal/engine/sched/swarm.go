@@ -25,6 +25,7 @@ type swarm struct {
 	total     orUniform
 
 	crashPoints crashPoints
+	restarts    restarts
 }
 
 // prepare draws what lasts for a whole run, and must be in force when it boots.
@@ -57,12 +58,23 @@ func (s *swarm) prepare(r *Run, number int) {
 
 // play takes the steps of the fault phase.
 func (s *swarm) play(r *Run, number int) {
-	if s.plan != &custom && r.system.Faults.Has(step.NodeFail) && chance(r.Rand, 1, 2) {
-		s.crashPoints.draw(r)
-		r.pickCrash = s.crashPoints.pick
+	s.restarts.rate = 0
+	if s.plan != &custom && r.system.Faults.Has(step.NodeFail) {
+		s.drawCrashes(r)
 	}
 	s.plan.play(s, r, number)
 	r.pickCrash = nil
+}
+
+// drawCrashes gives half the runs crash points, and a quarter restarts. Any run may have other crashes too.
+func (s *swarm) drawCrashes(r *Run) {
+	switch r.Rand.IntN(4) {
+	case 0, 1:
+		s.crashPoints.draw(r)
+		r.pickCrash = s.crashPoints.pick
+	case 2:
+		s.restarts.draw(r)
+	}
 }
 
 // span draws a number of steps between two multiples of the scale.
@@ -74,7 +86,7 @@ func (s *swarm) span(r *Run, low, high float64) int {
 func (s *swarm) calm(timer float64) {
 	s.weights = weights{timer: timer}
 	s.weights.byKind[step.Deliver] = 1
-	s.faults = faults{}
+	s.faults = faults{restarts: &s.restarts}
 	s.delays.onlyMessages = false
 	s.delays.rate = countdown{}
 	s.bursts.afterFault = countdown{}
