@@ -22,8 +22,10 @@ type historyRules struct {
 	operations func(Observation) (input, output any)
 	// knowsNoReply says that the model refuses NoReply only if the call cannot take effect.
 	knowsNoReply bool
-	returns      *semantics.Witness
-	orders       knownOrders
+	// isQueue says that the model is [QueueModel].
+	isQueue bool
+	returns *semantics.Witness
+	orders  knownOrders
 }
 
 func (*historyRules) EncodeAtom(*canon.Encoder) {}
@@ -59,6 +61,9 @@ func (r *historyRules) judge(operations []operation, verbose bool) (v verdict) {
 	}
 	if verbose {
 		v.history = &step.History{}
+	}
+	if r.isQueue && !verbose && findsQueueOrder(all) {
+		return v
 	}
 	for _, part := range r.partition(all) {
 		t := r.newTrial(part)

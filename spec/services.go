@@ -32,7 +32,9 @@ func (s *System) Register(clients []ID) {
 
 // Queue gives each node a client that calls [Enqueue] and [Dequeue], and claims linearizable.
 func (s *System) Queue(clients []ID) {
-	s.service(clients, QueueModel(), func(fresh int) []Event { return []Event{Enqueue{fresh}, Dequeue{}} }).knowsNoReply = true
+	rules := s.service(clients, QueueModel(), func(fresh int) []Event { return []Event{Enqueue{fresh}, Dequeue{}} })
+	rules.knowsNoReply = true
+	rules.isQueue = true
 }
 
 // Service gives each node a client that makes one of the calls, waits for the

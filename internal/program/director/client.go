@@ -14,13 +14,12 @@ import (
 )
 
 // So many calls whose outcome is unknown end the planned calls of a run. Each stays open
-// for ever, and doubles the work of judging the history. On a queue it does far more than that.
-const mostUnknown, mostUnknownOnQueue = 10, 3
+// for ever, and doubles the work of judging the history.
+const mostUnknown = 10
 
 // workload is what all clients have seen.
 type workload struct {
 	unknown int
-	backlog backlog
 	// Since the faults ended, some call has been turned away, or some call has been served.
 	turnedAway, served bool
 }
@@ -40,7 +39,6 @@ type client struct {
 }
 
 func (d *director) planCalls() {
-	d.backlog.open = map[*node]any{}
 	for _, n := range d.nodes {
 		n.rng = machine.Stream("client", n.name)
 	}
@@ -58,10 +56,7 @@ func (d *director) dropMissedCalls() {
 	}
 }
 
-func (d *director) noteAnswer(n *node, output any) {
-	if reply, replies := output.(spec.Reply); replies {
-		d.backlog.answered(n, reply)
-	}
+func (d *director) noteAnswer(output any) {
 	switch output.(type) {
 	case spec.Unknown:
 		d.unknown++
@@ -71,7 +66,7 @@ func (d *director) noteAnswer(n *node, output any) {
 	case spec.Reply, spec.Granted:
 		d.served = d.healed
 	}
-	if !d.healed && (d.unknown == mostUnknown || d.unknown == mostUnknownOnQueue && d.backlog.used) {
+	if !d.healed && d.unknown == mostUnknown {
 		d.dropMissedCalls()
 	}
 }
@@ -80,7 +75,6 @@ func (d *director) noteAnswer(n *node, output any) {
 func (d *director) called(automaton int, call any) {
 	for _, n := range d.nodes {
 		if n.Automaton == automaton {
-			d.backlog.called(n, call)
 			n.life.calls <- call
 		}
 	}
@@ -142,7 +136,7 @@ func (d *director) makeCall(n *node) {
 	next := n.planned[0]
 	if next.At > d.now() {
 		d.wakeClientAt(n, next.At)
-	} else if requests := d.backlog.limit(d.offers(n, step.Request)); len(requests) > 0 {
+	} else if requests := d.offers(n, step.Request); len(requests) > 0 {
 		n.planned = n.planned[1:]
 		n.requests++
 		d.call(n, requests[int(next.Choice)%len(requests)])

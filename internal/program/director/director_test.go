@@ -5,8 +5,6 @@ package director
 import (
 	"slices"
 	"testing"
-
-	"github.com/roamcheck/roamcheck/spec"
 )
 
 func TestOnlyWaitsThatCannotEndAreStuck(t *testing.T) {
@@ -43,22 +41,4 @@ func TestBlameGoesToTheOldestWaitThatBreaksAProperty(t *testing.T) {
 	if got := oldest(waits[:2]); got.since != 1 {
 		t.Errorf("with no property, got %v", got)
 	}
-}
-
-func TestBacklogFollowsTheQueue(t *testing.T) {
-	b := backlog{open: map[*node]any{}}
-	first, second := &node{}, &node{}
-	do := func(call spec.Event, answer any, want int) {
-		t.Helper()
-		b.called(first, call)
-		b.answered(first, spec.Reply{Value: answer})
-		if b.queued != want {
-			t.Errorf("after %v it counts %d, want %d", call, b.queued, want)
-		}
-	}
-	do(spec.Enqueue{Value: 1}, nil, 1)
-	do(spec.Enqueue{Value: 2}, nil, 2)
-	do(spec.Dequeue{}, 1, 1)
-	b.called(second, spec.Enqueue{Value: 3})
-	do(spec.Dequeue{}, nil, 1) // an empty queue leaves only the enqueue that is under way
 }

@@ -130,7 +130,7 @@ func (l *life) Emit(output any) {
 		}
 		label := labelOf(step.Run)
 		d.check(semantics.Catch(func() { label.Value = d.world.Step.Runner.Freeze(semantics.Output{Value: output}) }))
-		d.noteAnswer(n, output)
+		d.noteAnswer(output)
 		d.step(n, label)
 		d.wakeClient(n)
 	})
