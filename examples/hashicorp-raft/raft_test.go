@@ -38,7 +38,7 @@ type bug struct {
 var bugs = []bug{
 	{"695", "log-agreement", "fast-path", []string{"snapshots", "transfers", "far-commits"}, divergesAtUsurpedEntry, 3000},
 	{"612", "convergence", "pipeline", []string{"snapshots", "transfers", "fast-path", "torn-appends"}, pipelineIsDeadlocked, 1300},
-	{"696", "progress", "transfers", []string{"snapshots", "pipeline", "torn-appends"}, refusesForStuckTransfer, 1000},
+	{"696", "progress", "transfers", []string{"snapshots", "pipeline", "torn-appends"}, refusesForStuckTransfer, 1300},
 }
 
 var endlessSnapshots = bug{
