@@ -68,7 +68,11 @@ func TestKnownBugsAreFoundOnNineSeedsOfTen(t *testing.T) {
 }
 
 func TestEndlessSnapshotsAreFound(t *testing.T) {
-	if endlessSnapshots.seedsThatShow(t, 1) == 0 {
+	needed := repeat.Size(0, 1)
+	if needed == 0 {
+		t.Skip("it takes half a minute, so it needs -long")
+	}
+	if found := endlessSnapshots.seedsThatShow(t, needed); found < needed {
 		t.Error("none of ten seeds shows it")
 	}
 }
