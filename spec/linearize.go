@@ -66,13 +66,11 @@ func (r *historyRules) judge(operations []operation, verbose bool) (v verdict) {
 		return v
 	}
 	for _, part := range r.partition(all) {
+		if r.findsLazyOrder(part) {
+			continue
+		}
 		t := r.newTrial(part)
 		legal := r.orders.legal(r.system.core.Printer.Schema, t.guarded, part)
-		if !legal && t.steps < 0 && slices.ContainsFunc(part, isOpen) {
-			t = r.newTrial(part)
-			t.optional = true
-			legal = porcupine.CheckOperations(t.guarded(), part)
-		}
 		if !legal && t.steps >= 0 && !r.knowsNoReply && slices.ContainsFunc(part, isOpen) {
 			t = r.newTrial(part)
 			t.guesser = newGuesser(part)
@@ -135,9 +133,6 @@ type trial struct {
 	defect  *semantics.Defect
 	guesser *guesser // nil if open calls are tried only with NoReply
 	stumped bool     // the model accepted no guess for some open call
-	// optional lets an open call have no effect where it stands, which is the same as putting it last.
-	// After a long outage that finds an order at once, with no search through the subsets of the open calls.
-	optional bool
 }
 
 func (t *trial) guard(f func()) {
@@ -159,7 +154,7 @@ func (t *trial) guarded() porcupine.Model {
 		Step:  t.step,
 		Equal: t.equal,
 	}
-	if m.Hash != nil && t.guesser == nil && !t.optional {
+	if m.Hash != nil && t.guesser == nil {
 		guarded.Hash = func(state any) (hash uint64) {
 			t.guard(func() { hash = m.Hash(state) })
 			return hash
@@ -227,9 +222,6 @@ func (t *trial) step(state, input, output any) (ok bool, next any) {
 
 // stepOpen gives to add each state that a call with an unknown output can lead to.
 func (t *trial) stepOpen(state, input any, add func(next any)) {
-	if t.optional {
-		add(state)
-	}
 	accepted, next, _ := t.try(state, input, NoReply{})
 	if accepted {
 		add(next)
@@ -273,10 +265,9 @@ func (t *trial) ask(state, input, output any) (ok bool, next any) {
 
 // describe puts a history and its longest legal orders into words.
 func (t *trial) describe(part []porcupine.Operation) (p step.Partition) {
-	decisive := t
+	guesser := t.guesser
 	t = t.rules.newTrial(part)
-	t.guesser = decisive.guesser
-	t.optional = decisive.optional
+	t.guesser = guesser
 	sys, m := t.rules.system, t.guarded()
 	_, info := porcupine.CheckOperationsVerbose(m, part, 0)
 	for _, op := range part {

@@ -46,3 +46,57 @@ func mustDeclare(t *testing.T) *System {
 	}
 	return s
 }
+
+// storeHistory returns a legal history of one key. Some of its calls stay open, and take effect late or never.
+func storeHistory(rng *rand.Rand, length, openOneIn int) []porcupine.Operation {
+	const apart, never = 4, 1 << 30
+	history := make([]porcupine.Operation, length)
+	value := 0
+	for i := range history {
+		effectAt := int64(apart * (i + 10))
+		op := porcupine.Operation{Input: Get{}, Output: value, Call: effectAt - rng.Int64N(2*apart), Return: effectAt + rng.Int64N(2*apart)}
+		isOpen := rng.IntN(openOneIn) == 0
+		if rng.IntN(2) == 0 {
+			op.Input, op.Output = Put{Value: i + 1}, nil
+			if !isOpen || rng.IntN(2) == 0 {
+				value = i + 1
+			}
+		}
+		if isOpen {
+			op.Call -= rng.Int64N(8 * apart)
+			op.Output, op.Return = NoReply{}, never
+		}
+		history[i] = op
+	}
+	return history
+}
+
+func TestLazyOrderIsFoundAmongManyOpenCalls(t *testing.T) {
+	rules := historyRules{model: KeyValueModel()}
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 50 {
+		if history := storeHistory(rng, 200, 3); !rules.findsLazyOrder(history) {
+			t.Fatalf("no order is found for %+v", history)
+		}
+	}
+}
+
+func TestLazyOrderIsFoundOnlyIfThereIsOne(t *testing.T) {
+	rules := historyRules{model: KeyValueModel()}
+	rng := rand.New(rand.NewPCG(1, 2))
+	illegal := 0
+	for range 2000 {
+		history := storeHistory(rng, 14, 3)
+		if spoilt := &history[rng.IntN(len(history))]; spoilt.Input == (Get{}) && !isOpen(*spoilt) {
+			spoilt.Output = rng.IntN(len(history))
+		}
+		legal := porcupine.CheckOperations(KeyValueModel(), history)
+		illegal += one(!legal)
+		if !legal && rules.findsLazyOrder(history) {
+			t.Fatalf("an order is found for %+v", history)
+		}
+	}
+	if illegal < 200 {
+		t.Errorf("only %d histories are illegal", illegal)
+	}
+}
