@@ -29,9 +29,11 @@ compatibility: ## test the examples of the first release, unchanged, against tod
 verify: ## check and fuzz the whole catalogue
 	go run ./cmd/roamcheck verify
 
-lint: ## go vet and golangci-lint
+lint: ## go vet and golangci-lint, in every module
 	go vet -tags browser,deep,bench,slurm,pictures,crosscheck ./...
 	go run $(GOLANGCI_LINT) run
+	for m in raft $(PROGRAMS); do (cd examples/$$m && go vet -tags deep ./... && go run $(GOLANGCI_LINT) run) || exit; done
+	cd examples/raft/v3.6.0 && go vet -tags deep,raft36 . && go run $(GOLANGCI_LINT) run --build-tags raft36
 
 deep: ## the proofs and random runs that are too long for make test
 	go test -tags deep -run Deep -timeout 0 -p 1 -v ./...
