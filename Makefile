@@ -94,7 +94,7 @@ programs: ## check the examples of programs, programs under -race, and programs 
 	go test -race -run Race ./program
 	GOTOOLCHAIN=$(NEWER_GO) go test -C examples/hashicorp-raft -run RunsRepeat .
 
-programs-long: ## measure all that docs/program-examples.md states, in about an hour
+programs-long: ## measure all that docs/program-examples.md states, in about half an hour
 	for m in $(PROGRAMS); do go test -C examples/$$m -timeout 0 -v . -long || exit; done
 
 mutants: ## break the algorithms, and see how well each engine notices
