@@ -62,7 +62,7 @@ func (r *historyRules) judge(operations []operation, verbose bool) (v verdict) {
 	if verbose {
 		v.history = &step.History{}
 	}
-	if r.isQueue && !verbose && findsQueueOrder(all) {
+	if r.isQueue && !verbose && r.queueIsPlainlyLegal(all) {
 		return v
 	}
 	for _, part := range r.partition(all) {

@@ -23,6 +23,13 @@ type lazyState struct {
 
 // findsLazyOrder reports whether it finds a legal order of a history, if that has many open calls.
 func (r *historyRules) findsLazyOrder(history []porcupine.Operation) bool {
+	opened := 0
+	for _, op := range history {
+		opened += one(isOpen(op))
+	}
+	if opened <= fewOpenCalls {
+		return false
+	}
 	var open []*porcupine.Operation
 	var returned []porcupine.Operation // each has the operation itself as its input
 	for i, op := range history {
@@ -31,9 +38,6 @@ func (r *historyRules) findsLazyOrder(history []porcupine.Operation) bool {
 		} else {
 			returned = append(returned, porcupine.Operation{Input: &history[i], Call: op.Call, Return: op.Return})
 		}
-	}
-	if len(open) <= fewOpenCalls {
-		return false
 	}
 	if r.newTrial(history).ordersLazily(returned, open) {
 		return true
@@ -51,8 +55,8 @@ func (t *trial) ordersLazily(returned []porcupine.Operation, open []*porcupine.O
 			return ok, next
 		},
 		Equal: func(a, b any) bool {
-			one, other := a.(lazyState), b.(lazyState)
-			return t.equal(one.state, other.state) && slices.Equal(one.unspent, other.unspent)
+			x, y := a.(lazyState), b.(lazyState)
+			return t.equal(x.state, y.state) && slices.Equal(x.unspent, y.unspent)
 		},
 	}, returned)
 	return found && t.defect == nil

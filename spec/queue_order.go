@@ -101,6 +101,16 @@ func sourceOf(dequeue *porcupine.Operation, passages []*passage) (source *passag
 	return source
 }
 
+// queueIsPlainlyLegal reports whether a quick search finds an order. A short history gets a
+// brief plain search first, since that shares its orders with the others of an exhaustive search.
+func (r *historyRules) queueIsPlainlyLegal(history []porcupine.Operation) bool {
+	brief := &trial{rules: r, steps: stepsPerOperation * len(history)}
+	if len(history) <= longestSharedHistory && r.orders.legal(r.system.core.Printer.Schema, brief.guarded, history) {
+		return true
+	}
+	return findsQueueOrder(history)
+}
+
 // findsQueueOrder reports whether it finds a legal order of a history of [Enqueue] and [Dequeue].
 func findsQueueOrder(history []porcupine.Operation) bool {
 	passages, ok := passagesOf(history)
