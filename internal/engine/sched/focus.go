@@ -10,27 +10,25 @@ import (
 
 // groups sorts the automata into those whose names differ only by a number.
 type groups struct {
-	of      []member // by automaton
-	sizes   []int    // by group
-	largest int
+	of    []member // by automaton
+	sizes []int    // by group
 }
 
 type member struct{ group, rank int }
 
 func newGroups(sys *semantics.System) groups {
 	var g groups
-	next := map[string]member{}
+	byName := map[string]int{}
 	for _, m := range sys.Members {
 		name := strings.TrimRight(m.Name, "0123456789")
-		own, known := next[name]
+		group, known := byName[name]
 		if !known {
-			own.group = len(next)
+			group = len(g.sizes)
+			byName[name] = group
 			g.sizes = append(g.sizes, 0)
 		}
-		g.sizes[own.group]++
-		g.of = append(g.of, own)
-		g.largest = max(g.largest, own.rank+1)
-		next[name] = member{own.group, own.rank + 1}
+		g.of = append(g.of, member{group, g.sizes[group]})
+		g.sizes[group]++
 	}
 	return g
 }

@@ -9,21 +9,8 @@ import (
 //
 // A node then forgets what it has just said, while the messages that would make it say the
 // opposite are still on their way. Crashes that fall anywhere, and last a while, seldom do that.
-type restarts struct {
-	// armed says of each shape of step that the run has taken whether nodes crash after it.
-	armed map[shape]bool
-	// rate is the chance of a crash after a step that is armed, or 0 if the run has no such crashes.
-	rate float64
-}
-
-// draw forgets the last run, and turns restarts on for this one.
-func (s *restarts) draw(r *Run) {
-	if s.armed == nil {
-		s.armed = map[shape]bool{}
-	}
-	clear(s.armed)
-	s.rate = logUniform(r.Rand, 0.1, 1)
-}
+// Its rate is 0 in a run that has none.
+type restarts struct{ triggers[shape] }
 
 // inject returns a crash of the node that moved last, or its restart, if it is time for one.
 func (s *restarts) inject(r *Run) (semantics.Task, bool) {
@@ -46,11 +33,5 @@ func (s *restarts) crashesNow(r *Run) bool {
 	if len(r.World.Step.Posted) == 0 || r.World.Spent().Has(step.NodeFail) {
 		return false
 	}
-	taken := lastShape(r)
-	armed, drawn := s.armed[taken]
-	if !drawn {
-		armed = chance(r.Rand, 1, 3)
-		s.armed[taken] = armed
-	}
-	return armed && r.Rand.Float64() < s.rate
+	return s.isArmed(lastShape(r), 1, 3) && s.fires()
 }

@@ -1,6 +1,10 @@
 package sched
 
-import "github.com/roamcheck/roamcheck/spec/step"
+import (
+	"slices"
+
+	"github.com/roamcheck/roamcheck/spec/step"
+)
 
 // A swarm makes the fault phase. As in swarm testing, it draws which strategies a
 // run uses, and their settings, from the run's seed: runs that differ in kind find
@@ -32,7 +36,7 @@ type swarm struct {
 func (s *swarm) prepare(r *Run, number int) {
 	s.plan = drawPlan(r, number)
 	s.focus = unfocused
-	if s.plan != &custom && r.groups.largest > widestFocus && chance(r.Rand, 1, 2) {
+	if s.plan != &custom && slices.Max(r.groups.sizes) > widestFocus && chance(r.Rand, 1, 2) {
 		s.focus = focus{width: int(logUniform(r.Rand, 2, widestFocus+1)), firstAnswer: r.Rand.IntN(1 << 30)}
 		r.filters = append(r.filters, &s.focus)
 		r.chooser = &s.focus
