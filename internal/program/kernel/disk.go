@@ -105,10 +105,11 @@ func (n *inode) absolute() string {
 
 // path is for the story. It starts from the host's own folder, if it lies in that.
 func (n *inode) path() string {
-	if n.absolute() == Mount || strings.HasPrefix(n.absolute(), TempDir) {
-		return n.absolute()
+	absolute := n.absolute()
+	if absolute == Mount || strings.HasPrefix(absolute, TempDir) {
+		return absolute
 	}
-	_, below, _ := strings.Cut(strings.TrimPrefix(n.absolute(), Mount+"/"), "/")
+	_, below, _ := strings.Cut(strings.TrimPrefix(absolute, Mount+"/"), "/")
 	return below
 }
 
